@@ -1,0 +1,5 @@
+"""Races on drillholes."""
+
+from race import Job
+
+JOBS: list[Job] = []

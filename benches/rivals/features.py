@@ -1,0 +1,5 @@
+"""Races on features."""
+
+from race import Job
+
+JOBS: list[Job] = []

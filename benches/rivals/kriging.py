@@ -1,0 +1,5 @@
+"""Races on kriging."""
+
+from race import Job
+
+JOBS: list[Job] = []

@@ -1,0 +1,5 @@
+"""Races on learners."""
+
+from race import Job
+
+JOBS: list[Job] = []

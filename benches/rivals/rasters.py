@@ -1,0 +1,5 @@
+"""Races on rasters."""
+
+from race import Job
+
+JOBS: list[Job] = []

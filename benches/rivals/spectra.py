@@ -1,0 +1,5 @@
+"""Races on spectra."""
+
+from race import Job
+
+JOBS: list[Job] = []

@@ -1,0 +1,5 @@
+"""Races on tables."""
+
+from race import Job
+
+JOBS: list[Job] = []

@@ -1,0 +1,5 @@
+"""Races on trees."""
+
+from race import Job
+
+JOBS: list[Job] = []

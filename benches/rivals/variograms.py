@@ -1,0 +1,5 @@
+"""Races on variograms."""
+
+from race import Job
+
+JOBS: list[Job] = []

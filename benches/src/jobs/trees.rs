@@ -1,0 +1,3 @@
+use super::Job;
+
+pub const JOBS: &[Job] = &[];

@@ -1,0 +1,10 @@
+use crate::context::Context;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self, _: &Context) -> anyhow::Result<()> {
+        anyhow::bail!("krige is not built yet")
+    }
+}

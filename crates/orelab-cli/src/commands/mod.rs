@@ -1,0 +1,11 @@
+//! One module per command.
+
+pub mod composite;
+pub mod convert;
+pub mod demo;
+pub mod features;
+pub mod fit;
+pub mod iron;
+pub mod krige;
+pub mod predict;
+pub mod variogram;

@@ -1,0 +1,70 @@
+//! What every command shares: the seed, standard error, and the guard on outputs.
+
+use std::fmt::{self, Display};
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use orelab::{Monitor, Progress};
+
+/// A mistake in the arguments that the parser cannot see. The exit status is 2.
+#[derive(Debug)]
+pub struct BadUsage(pub String);
+
+impl Display for BadUsage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for BadUsage {}
+
+pub struct Context {
+    pub seed: u64,
+    quiet: bool,
+}
+
+impl Context {
+    pub fn new(seed: u64, quiet: bool) -> Self {
+        Self { seed, quiet }
+    }
+
+    /// Tells the user something, on standard error.
+    pub fn note(&self, message: impl Display) {
+        if !self.quiet {
+            eprintln!("{message}");
+        }
+    }
+
+    /// Runs `work` under a progress bar, which is drawn only on a terminal.
+    pub fn with_progress<T>(&self, work: impl FnOnce(Monitor<'_>) -> T) -> T {
+        let bar = if self.quiet { ProgressBar::hidden() } else { ProgressBar::no_length() };
+        if bar.is_hidden() {
+            return work(Monitor::default());
+        }
+        if let Ok(style) = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}") {
+            bar.set_style(style);
+        }
+        let result = work(Monitor::new(&|progress: Progress| {
+            bar.set_message(progress.stage);
+            bar.set_length(progress.total);
+            bar.set_position(progress.done);
+            ControlFlow::Continue(())
+        }));
+        bar.finish_and_clear();
+        result
+    }
+}
+
+/// Refuses an output that is one of the inputs, under any name or link.
+pub fn protect_inputs(
+    output: &Path,
+    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+) -> anyhow::Result<()> {
+    for input in inputs {
+        // An output that does not exist yet cannot be opened, and is no input.
+        let same = same_file::is_same_file(output, &input).unwrap_or(false);
+        anyhow::ensure!(!same, "{} is an input: choose another output", output.display());
+    }
+    Ok(())
+}

@@ -1,0 +1,5 @@
+//! The `orelab` binary.
+
+fn main() -> std::process::ExitCode {
+    orelab_cli::main()
+}

@@ -1,0 +1,1 @@
+//! Drillhole tables, checks, desurvey and compositing.

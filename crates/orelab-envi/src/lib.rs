@@ -1,0 +1,1 @@
+//! ENVI headers and raw sample layouts.

@@ -1,0 +1,1 @@
+//! Spectral preprocessing, hulls and absorption metrics.

@@ -1,0 +1,1 @@
+//! ENVI cubes, GeoTIFF and Landsat scenes, read and written in tiles.

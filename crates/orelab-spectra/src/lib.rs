@@ -1,0 +1,1 @@
+//! Spectra, their instrument and library formats, sensors and resampling.

@@ -1,0 +1,1 @@
+//! Metrics, statistical tests, cross-validation and parameter search for orelab.

@@ -1,0 +1,9 @@
+//! Whole jobs for orelab, its model files and its simulated data.
+
+pub mod absorption;
+pub mod block_model;
+pub mod domaining;
+pub mod iron;
+pub mod model_file;
+pub mod samples;
+pub mod simulate;

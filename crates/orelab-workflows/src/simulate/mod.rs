@@ -1,0 +1,7 @@
+//! simulate
+
+mod deposit;
+mod spectra;
+
+pub use deposit::*;
+pub use spectra::*;

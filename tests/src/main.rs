@@ -1,0 +1,18 @@
+//! Tests of orelab as a whole: through the command, across crates, and on real data.
+//!
+//! Those that need the real data are ignored by default; run them with `-- --ignored`.
+
+mod demo;
+mod drillholes;
+mod features;
+mod iron;
+mod kriging;
+mod learners;
+mod models;
+mod rasters;
+mod spectra;
+mod support;
+mod tables;
+mod trees;
+mod validation;
+mod variograms;
