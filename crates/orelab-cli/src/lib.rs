@@ -2,6 +2,7 @@
 
 mod commands;
 mod context;
+mod spectra_input;
 
 use std::num::NonZeroU16;
 use std::process::ExitCode;

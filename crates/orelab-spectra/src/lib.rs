@@ -1,1 +1,22 @@
 //! Spectra, their instrument and library formats, sensors and resampling.
+//!
+//! [`Spectra`] is a set of spectra on one axis of nanometres. [`read`] takes any supported file, or
+//! a folder of them, and a [`Reader`] adds units, selection and reading in chunks.
+
+mod axis;
+mod column;
+mod error;
+#[cfg(feature = "files")]
+mod formats;
+mod quantity;
+#[cfg(feature = "files")]
+mod read;
+mod spectra;
+
+pub use axis::{AxisUnit, OverlapMerge, require_ascending};
+pub use column::{Cells, Column};
+pub use error::{Error, Result};
+pub use quantity::{Quantity, Unit, could_be_fractions};
+#[cfg(feature = "files")]
+pub use read::{Chunks, Collection, MAX_VALUES, Note, Reader, Repair, Source, read};
+pub use spectra::Spectra;
