@@ -11,6 +11,7 @@ mod formats;
 mod quantity;
 #[cfg(feature = "files")]
 mod read;
+mod resample;
 mod spectra;
 
 pub use axis::{AxisUnit, OverlapMerge, require_ascending};
@@ -19,4 +20,5 @@ pub use error::{Error, Result};
 pub use quantity::{Quantity, Unit, could_be_fractions};
 #[cfg(feature = "files")]
 pub use read::{Chunks, Collection, MAX_VALUES, Note, Reader, Repair, Source, read};
+pub use resample::{Band, Resampler, Response, RowWeight, Sensor};
 pub use spectra::Spectra;

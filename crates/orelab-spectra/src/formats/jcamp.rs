@@ -198,7 +198,9 @@ impl Ordinates {
                 (Some(Token::Value(check)), Some(last)) if (check - last).abs() < 0.5 => {}
                 _ if self.values.len() == self.most => return Ok(()),
                 _ => {
-                    return Err("its first value is not the last of the line before: data are lost");
+                    return Err(
+                        "its first value is not the last of the line before: data are lost",
+                    );
                 }
             }
         }
