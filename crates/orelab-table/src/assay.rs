@@ -1,0 +1,255 @@
+//! Laboratory values: missing codes and detection limits.
+
+use std::fmt;
+use std::ops::AddAssign;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::concentration::{is_concentration, is_signed};
+use crate::{Column, Decimal, Error, Result, is_missing, parse_number};
+
+/// A laboratory has a few detection limits. More negative values than this are measurements.
+const MOST_DETECTION_LIMITS: usize = 10;
+
+/// GSLIB marks a missing value by a magnitude from here up.
+const GSLIB_MISSING: f64 = 1e21;
+
+/// What a negative value means, once the missing codes are gone.
+///
+/// The first two keep the negatives of a column that has more than ten different ones: a
+/// laboratory has a few detection limits, but a transformed grade has a continuum.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Negatives {
+    /// A detection limit if the column's name is a concentration's (`CU`, `Au_ppm`, `SiO2`,
+    /// `zinc`), and a value otherwise. For tables that may hold anything.
+    #[default]
+    ByName,
+    /// A detection limit unless the name is a signed quantity's (`LOI`, `log_Cu`, `temperature`).
+    /// For assay tables.
+    UnlessSigned,
+    /// Always a detection limit.
+    DetectionLimit,
+    /// Always a value.
+    Keep,
+    /// Always missing.
+    Missing,
+}
+
+impl FromStr for Negatives {
+    type Err = Error;
+
+    /// Reads `by-name`, `unless-signed`, `detection-limit`, `keep` or `missing`.
+    fn from_str(text: &str) -> Result<Self> {
+        Ok(match text {
+            "by-name" => Self::ByName,
+            "unless-signed" => Self::UnlessSigned,
+            "detection-limit" => Self::DetectionLimit,
+            "keep" => Self::Keep,
+            "missing" => Self::Missing,
+            _ => {
+                let expected = "by-name, unless-signed, detection-limit, keep or missing";
+                return Err(Error::Option { text: text.to_owned(), expected });
+            }
+        })
+    }
+}
+
+/// How [`Column::assays`] reads codes and limits.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AssayRules {
+    missing_codes: Vec<f64>,
+    detection_factor: f64,
+    negatives: Negatives,
+}
+
+impl Default for AssayRules {
+    fn default() -> Self {
+        let missing_codes = vec![-99.0, -999.0, -9999.0, -99999.0, -999.25];
+        Self { missing_codes, detection_factor: 0.5, negatives: Negatives::default() }
+    }
+}
+
+impl AssayRules {
+    /// The numbers that mean missing. By default -99, -999, -9999, -99999 and -999.25. While there
+    /// are any, so do GSLIB's magnitudes of 1e21 and more.
+    #[must_use]
+    pub fn missing_codes(self, codes: impl IntoIterator<Item = f64>) -> Self {
+        Self { missing_codes: codes.into_iter().collect(), ..self }
+    }
+
+    /// The share of its limit that a value below detection takes. By default 0.5; NaN makes it
+    /// missing.
+    #[must_use]
+    pub fn detection_factor(self, detection_factor: f64) -> Self {
+        Self { detection_factor, ..self }
+    }
+
+    /// What a negative value means.
+    #[must_use]
+    pub fn negatives(self, negatives: Negatives) -> Self {
+        Self { negatives, ..self }
+    }
+
+    fn is_missing_code(&self, value: f64) -> bool {
+        let codes = &self.missing_codes;
+        (value < 0.0 || codes.iter().any(|&code| code >= 0.0)) && codes.contains(&value)
+            || (value.abs() >= GSLIB_MISSING && !codes.is_empty())
+    }
+
+    /// What each negative value of a column is multiplied by, or `None` to keep it.
+    fn negative_factor(&self, name: &str, values: &[f64]) -> Option<f64> {
+        let are_limits = match self.negatives {
+            Negatives::ByName => is_concentration(name) && has_few_negatives(values),
+            Negatives::UnlessSigned => !is_signed(name) && has_few_negatives(values),
+            Negatives::DetectionLimit => true,
+            Negatives::Keep => false,
+            Negatives::Missing => return Some(f64::NAN),
+        };
+        are_limits.then_some(-self.detection_factor)
+    }
+}
+
+fn has_few_negatives(values: &[f64]) -> bool {
+    let mut seen = Vec::new();
+    values.iter().filter(|&&value| value < 0.0).all(|&value| {
+        if !seen.contains(&value) {
+            seen.push(value);
+        }
+        seen.len() <= MOST_DETECTION_LIMITS
+    })
+}
+
+/// A column of laboratory values.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Assays {
+    /// A value for each row, or NaN where there is none.
+    pub values: Vec<f64>,
+    /// The cells that did not hold a plain value.
+    pub repairs: Repairs,
+}
+
+/// Counts of the cells that did not hold a plain value. It prints as a list of those above zero.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Repairs {
+    /// Blank, `-`, `NA`, `NS` and the like: missing.
+    pub blank: usize,
+    /// Codes such as -99: missing.
+    pub missing_codes: usize,
+    /// Such as `<0.01`: a share of the limit.
+    pub below_detection: usize,
+    /// Such as `>10`: the limit.
+    pub above_limit: usize,
+    /// Negative values read as below detection, or as missing.
+    pub negatives_replaced: usize,
+    /// Negative values left as they are.
+    pub negatives_kept: usize,
+}
+
+impl Repairs {
+    /// The cells whose number was changed, which a user should hear of.
+    pub fn changed(&self) -> usize {
+        self.missing_codes + self.below_detection + self.above_limit + self.negatives_replaced
+    }
+}
+
+impl AddAssign for Repairs {
+    fn add_assign(&mut self, other: Self) {
+        self.blank += other.blank;
+        self.missing_codes += other.missing_codes;
+        self.below_detection += other.below_detection;
+        self.above_limit += other.above_limit;
+        self.negatives_replaced += other.negatives_replaced;
+        self.negatives_kept += other.negatives_kept;
+    }
+}
+
+impl fmt::Display for Repairs {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let counts = [
+            (self.blank, "blank"),
+            (self.missing_codes, "coded as missing"),
+            (self.below_detection, "below detection"),
+            (self.above_limit, "above the upper limit"),
+            (self.negatives_replaced, "negative and replaced"),
+            (self.negatives_kept, "negative and kept"),
+        ];
+        let present = counts.iter().filter(|(count, _)| *count > 0);
+        let parts: Vec<_> = present.map(|(count, what)| format!("{count} {what}")).collect();
+        f.write_str(&parts.join(", "))
+    }
+}
+
+/// What a laboratory wrote in one cell.
+pub(crate) enum Reading {
+    Missing,
+    Value(f64),
+    Below(f64),
+    Above(f64),
+}
+
+impl Reading {
+    /// Not sampled, insufficient sample, not received, listed but not received, and their kin.
+    const NOT_ASSAYED: [&str; 10] =
+        ["ns", "n.s.", "n/s", "nss", "is", "i.s.", "i/s", "nr", "lnr", "snr"];
+
+    fn parse(text: &str, decimal: Decimal) -> Option<Self> {
+        let limit = |rest: &str| parse_number(rest.trim_start_matches('='), decimal);
+        if is_missing(text) || Self::NOT_ASSAYED.iter().any(|code| code.eq_ignore_ascii_case(text))
+        {
+            Some(Self::Missing)
+        } else if let Some(rest) = text.strip_prefix(['<', '≤']) {
+            limit(rest).filter(|&limit| limit >= 0.0).map(Self::Below)
+        } else if let Some(rest) = text.strip_prefix(['>', '≥']) {
+            limit(rest).map(Self::Above)
+        } else {
+            parse_number(text, decimal).map(Self::Value)
+        }
+    }
+
+    /// Whether `text` is a number or a limit, with either decimal mark.
+    pub fn is_number_like(text: &str) -> bool {
+        !matches!(Self::parse(text, Decimal::Point), None | Some(Self::Missing))
+    }
+}
+
+impl Column<'_> {
+    /// The column as laboratory values, with a count of each kind of repair.
+    ///
+    /// Blank cells and missing codes are NaN, `<0.01` is 0.005 and `>10` is 10. [`Negatives`]
+    /// says when -0.01 is 0.005 too. Never use it for coordinates, where -99 is a place.
+    ///
+    /// # Errors
+    /// At the first cell that is none of these.
+    pub fn assays(self, rules: &AssayRules) -> Result<Assays> {
+        let (mut values, tallies) = self.convert(|text, decimal, repairs: &mut Repairs| {
+            let (count, value) = match Reading::parse(text, decimal)? {
+                Reading::Value(value) => return Some(value),
+                Reading::Missing => (&mut repairs.blank, f64::NAN),
+                Reading::Below(at) => (&mut repairs.below_detection, at * rules.detection_factor),
+                Reading::Above(at) => (&mut repairs.above_limit, at),
+            };
+            *count += 1;
+            Some(value)
+        })?;
+        let mut repairs = Repairs::default();
+        tallies.into_iter().for_each(|tally| repairs += tally);
+        for value in values.iter_mut().filter(|value| rules.is_missing_code(**value)) {
+            *value = f64::NAN;
+            repairs.missing_codes += 1;
+        }
+        let factor = rules.negative_factor(self.name(), &values);
+        let negatives = values.iter_mut().filter(|value| **value < 0.0);
+        match factor {
+            Some(factor) => negatives.for_each(|value| {
+                *value *= factor;
+                repairs.negatives_replaced += 1;
+            }),
+            None => repairs.negatives_kept = negatives.count(),
+        }
+        Ok(Assays { values, repairs })
+    }
+}

@@ -1,0 +1,99 @@
+use std::fmt::Display;
+
+use crate::assay::Reading;
+use crate::error::quote;
+use crate::{Decimal, Error, Result, Table, is_missing, parse_number};
+
+/// One column of a [`Table`].
+#[derive(Clone, Copy, Debug)]
+pub struct Column<'t> {
+    pub(crate) table: &'t Table,
+    pub(crate) index: usize,
+}
+
+impl<'t> Column<'t> {
+    /// The table that it belongs to.
+    pub fn table(self) -> &'t Table {
+        self.table
+    }
+
+    /// Its place in the table, from 0.
+    pub fn index(self) -> usize {
+        self.index
+    }
+
+    /// Its name, as the file spells it.
+    pub fn name(self) -> &'t str {
+        &self.table.names[self.index]
+    }
+
+    /// Its name as a number, such as a wavelength.
+    pub fn name_as_number(self) -> Option<f64> {
+        parse_number(self.name(), self.decimal())
+    }
+
+    /// Its decimal mark, for use with [`parse_number`].
+    pub fn decimal(self) -> Decimal {
+        self.table.decimals[self.index]
+    }
+
+    /// One cell, without quotes or surrounding spaces.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    pub fn text(self, row: usize) -> &'t str {
+        let (segment, row) = self.table.locate(row);
+        segment.cell(row, self.index)
+    }
+
+    /// Every cell, from the top.
+    pub fn texts(self) -> impl Iterator<Item = &'t str> + Clone {
+        let segments = self.table.segments.iter();
+        segments.flat_map(move |s| (0..s.len()).map(move |row| s.cell(row, self.index)))
+    }
+
+    /// Every cell, for names that must be told apart, such as holes and rock types.
+    ///
+    /// # Errors
+    /// If a letter was lost because the file is not in Unicode.
+    pub fn labels(self) -> Result<Vec<&'t str>> {
+        let mut labels = Vec::with_capacity(self.table.row_count());
+        labels.extend(self.texts());
+        let is_damaged = |label: &&str| !label.is_ascii() && label.contains('\u{fffd}');
+        let Some(row) = labels.iter().position(is_damaged) else { return Ok(labels) };
+        let label = quote(labels[row]);
+        Err(self.error(row, format_args!("{label} has an unknown letter: save the file as UTF-8")))
+    }
+
+    /// Whether most of the cells that are not missing hold numbers or detection limits.
+    ///
+    /// A column of grades with one mistyped cell is numeric, so that reading it names the mistake.
+    /// A column with no values at all is not.
+    pub fn is_numeric(self) -> bool {
+        const SAMPLE: usize = 1000;
+        let present = self.texts().filter(|text| !is_missing(text)).take(SAMPLE);
+        let votes = present.map(|text| if Reading::is_number_like(text) { 1 } else { -1 });
+        votes.clone().next().is_some() && votes.sum::<i32>() >= 0
+    }
+
+    /// An error that names the file, the line of `row` and this column.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    pub fn error(self, row: usize, problem: impl Display) -> Error {
+        Error::Cell {
+            file: self.table.file.clone(),
+            line: self.table.line(row),
+            column: self.name().to_owned(),
+            problem: problem.to_string(),
+        }
+    }
+}
+
+impl PartialEq for Column<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.table, other.table) && self.index == other.index
+    }
+}
+
+impl Eq for Column<'_> {}

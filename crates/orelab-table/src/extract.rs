@@ -1,0 +1,136 @@
+//! Cells to numbers, a segment to a thread.
+
+use ndarray::{Array2, ArrayViewMut2, Axis};
+use rayon::prelude::*;
+
+use crate::error::quote;
+use crate::number::{is_ambiguous, parse_plain};
+use crate::segment::Segment;
+use crate::{Column, Decimal, Error, Result, Table, is_missing, parse_number};
+
+impl Column<'_> {
+    /// A finite number for every row, as coordinates and depths need.
+    ///
+    /// # Errors
+    /// At the first cell that is missing or is not a number.
+    pub fn numbers(self) -> Result<Vec<f64>> {
+        Ok(self.convert(|text, decimal, ()| parse_number(text, decimal))?.0)
+    }
+
+    /// A number for every row, or NaN where the cell [is missing](is_missing). `inf` is infinity.
+    ///
+    /// # Errors
+    /// At the first cell that is neither.
+    pub fn optional_numbers(self) -> Result<Vec<f64>> {
+        Ok(self.convert(optional)?.0)
+    }
+
+    /// Converts the column as [`Table::fill`] does.
+    pub(crate) fn convert<T: Default + Send>(
+        self,
+        unusual: impl Fn(&str, Decimal, &mut T) -> Option<f64> + Sync,
+    ) -> Result<(Vec<f64>, Vec<T>)> {
+        let mut values = Array2::zeros((self.table.row_count(), 1));
+        let tallies = self.table.fill(&[self], values.view_mut(), unusual)?;
+        Ok((values.into_raw_vec_and_offset().0, tallies))
+    }
+
+    fn not_a_number(self, row: usize) -> Error {
+        let (text, shown) = (self.text(row), quote(self.text(row)));
+        let problem = if text.is_empty() {
+            "the cell is empty, but a number is needed".to_owned()
+        } else if is_ambiguous(text.trim_start_matches(['<', '>', '=', ' '])) {
+            format!(
+                "the comma in {shown} could mark decimals or thousands: \
+                 save the table with decimal points and no thousands separators"
+            )
+        } else {
+            format!("{shown} is not a number")
+        };
+        self.error(row, problem)
+    }
+}
+
+impl Table {
+    /// The [optional numbers](Column::optional_numbers) of `columns`, with a row per table row.
+    ///
+    /// # Errors
+    /// At the first cell that is neither a number nor missing.
+    ///
+    /// # Panics
+    /// If a column belongs to another table.
+    ///
+    /// ```
+    /// use ndarray::array;
+    ///
+    /// let table = orelab_table::Table::from_bytes("a.csv", "name,400,410\nA,1,2\nB,3,4\n")?;
+    /// let bands: Vec<_> = table.columns().filter(|c| c.name_as_number().is_some()).collect();
+    /// assert_eq!(table.matrix(&bands)?, array![[1.0, 2.0], [3.0, 4.0]]);
+    /// assert_eq!(table.matrix_transposed(&bands)?, array![[1.0, 3.0], [2.0, 4.0]]);
+    /// # Ok::<(), orelab_table::Error>(())
+    /// ```
+    pub fn matrix(&self, columns: &[Column<'_>]) -> Result<Array2<f64>> {
+        let mut values = Array2::zeros((self.row_count(), columns.len()));
+        self.fill(columns, values.view_mut(), optional)?;
+        Ok(values)
+    }
+
+    /// As [`matrix`](Self::matrix), but with each column as one contiguous row.
+    ///
+    /// # Errors
+    /// At the first cell that is neither a number nor missing.
+    pub fn matrix_transposed(&self, columns: &[Column<'_>]) -> Result<Array2<f64>> {
+        let mut values = Array2::zeros((columns.len(), self.row_count()));
+        self.fill(columns, values.view_mut().reversed_axes(), optional)?;
+        Ok(values)
+    }
+
+    /// As [`matrix`](Self::matrix), but every cell must hold a finite number.
+    ///
+    /// # Errors
+    /// At the first cell that does not.
+    pub fn complete_matrix(&self, columns: &[Column<'_>]) -> Result<Array2<f64>> {
+        let mut values = Array2::zeros((self.row_count(), columns.len()));
+        self.fill(columns, values.view_mut(), |text, decimal, ()| parse_number(text, decimal))?;
+        Ok(values)
+    }
+
+    /// Parses `columns` into `values`. A cell that is not a plain number goes to `unusual`, with
+    /// its segment's tally.
+    fn fill<T: Default + Send>(
+        &self,
+        columns: &[Column<'_>],
+        mut values: ArrayViewMut2<'_, f64>,
+        unusual: impl Fn(&str, Decimal, &mut T) -> Option<f64> + Sync,
+    ) -> Result<Vec<T>> {
+        assert!(columns.iter().all(|c| std::ptr::eq(c.table, self)), "a column of another table");
+        let mut parts = Vec::with_capacity(self.segments.len());
+        for segment in &self.segments {
+            let (part, rest) = values.split_at(Axis(0), segment.len());
+            parts.push((segment, part));
+            values = rest;
+        }
+        let places: Vec<_> = columns.iter().map(|c| (c.index, c.decimal())).collect();
+        let convert = |(segment, mut part): (&Segment, ArrayViewMut2<'_, f64>)| {
+            let mut tally = T::default();
+            for (row, mut values) in part.outer_iter_mut().enumerate() {
+                for (at, &(index, decimal)) in places.iter().enumerate() {
+                    values[at] = parse_plain(segment.raw(row, index).as_bytes(), decimal)
+                        .or_else(|| unusual(segment.cell(row, index), decimal, &mut tally))
+                        .ok_or_else(|| columns[at].not_a_number(segment.first_row + row))?;
+                }
+            }
+            Ok(tally)
+        };
+        // Gathering every outcome makes the error the file's first, on any number of threads.
+        let outcomes: Vec<Result<T>> = parts.into_par_iter().map(convert).collect();
+        outcomes.into_iter().collect()
+    }
+}
+
+fn optional(text: &str, decimal: Decimal, (): &mut ()) -> Option<f64> {
+    if is_missing(text) {
+        return Some(f64::NAN);
+    }
+    parse_number(text, decimal).or_else(|| text.parse().ok().filter(|_| text.ends_with(['f', 'F'])))
+}

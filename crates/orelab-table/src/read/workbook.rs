@@ -1,0 +1,111 @@
+//! Worksheets, turned into delimited text so that one set of rules reads every table.
+
+use std::fmt::Write;
+use std::io::Cursor;
+
+use calamine::{DataRef, Reader as _, SheetType, SheetVisible, Xlsx, XlsxError};
+
+use super::unpacking_limit;
+use crate::error::quote;
+use crate::{Error, Note, Reader, Result, Separator, Table};
+
+type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
+
+pub(super) fn read(reader: &Reader, file: &str, bytes: &[u8]) -> Result<Table> {
+    let damaged =
+        |error| Error::file(file, format!("it is not a readable xlsx workbook ({error})"));
+    let mut workbook = Workbook::new(Cursor::new(bytes)).map_err(damaged)?;
+    let is_wanted = |sheet: &&calamine::Sheet| match &reader.sheet {
+        Some(name) => sheet.name.to_lowercase() == name.to_lowercase(),
+        None => sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible,
+    };
+    let wanted = workbook.sheets_metadata().iter().filter(is_wanted);
+    let names: Vec<_> = wanted.map(|sheet| sheet.name.clone()).collect();
+    let mut fallback = None;
+    for name in &names {
+        let text = as_text(&mut workbook, name, unpacking_limit(bytes.len())).map_err(damaged)?;
+        if text.trim().is_empty() {
+            continue;
+        }
+        let mut table =
+            reader.clone().separator(Separator::Tab).read_text(file.to_owned(), text)?;
+        table.notes.extend((names.len() > 1).then(|| Note::Sheet { name: name.clone() }));
+        // A cover sheet has words alone.
+        if table.column_count() > 1 && table.columns().any(|column| column.is_numeric()) {
+            return Ok(table);
+        }
+        fallback.get_or_insert(table);
+    }
+    fallback.ok_or_else(|| {
+        let sheets: Vec<_> = workbook.sheet_names().iter().map(|name| quote(name)).collect();
+        Error::file(file, format!("found no table to read; its sheets are {}", sheets.join(", ")))
+    })
+}
+
+/// A line for each row of the sheet, from its first column in use to its last.
+fn as_text(workbook: &mut Workbook<'_>, sheet: &str, limit: u64) -> Result<String, XlsxError> {
+    const MAX_ROWS: u32 = 1 << 20;
+    let mut reader = workbook.worksheet_cells_reader(sheet)?;
+    let too_large = || XlsxError::Unexpected("a sheet is too large: save it as CSV");
+    let (mut cells, mut content) = (Vec::new(), String::new());
+    while let Some(cell) = reader.next_cell()? {
+        let start = content.len();
+        spell(cell.get_value(), &mut content);
+        if content.len() > start {
+            cells.push((cell.get_position(), start..content.len()));
+        }
+        if content.len() as u64 > limit {
+            return Err(too_large());
+        }
+    }
+    cells.sort_by_key(|(position, _)| *position);
+    let columns = cells.iter().map(|((_, column), _)| *column as usize);
+    let (left, right) = (columns.clone().min().unwrap_or(0), columns.max().unwrap_or(0));
+    let (mut text, mut line) = (String::with_capacity(content.len() + cells.len()), 0);
+    let tabs = |count| std::iter::repeat_n('\t', count);
+    for cells in cells.chunk_by(|a, b| a.0.0 == b.0.0) {
+        let row = cells[0].0.0;
+        if row >= MAX_ROWS || (text.len() + right - left) as u64 > limit {
+            return Err(too_large());
+        }
+        text.extend(std::iter::repeat_n('\n', (row - line) as usize));
+        let mut at = left;
+        for ((_, column), range) in cells {
+            text.extend(tabs(*column as usize - at));
+            text.push_str(&content[range.clone()]);
+            at = *column as usize;
+        }
+        text.extend(tabs(right - at));
+        line = row;
+    }
+    Ok(text + "\n")
+}
+
+fn spell(value: &DataRef<'_>, out: &mut String) {
+    // A break inside a cell would put every later line number out.
+    let mut text = |text: &str| match text.trim() {
+        "" => Ok(()),
+        text => write!(out, "\"{}\"", text.replace('"', "\"\"").replace(['\n', '\r'], " ")),
+    };
+    // Writing to a string cannot fail.
+    _ = match value {
+        DataRef::Empty => Ok(()),
+        DataRef::SharedString(value) => text(value),
+        DataRef::String(value) | DataRef::DateTimeIso(value) | DataRef::DurationIso(value) => {
+            text(value)
+        }
+        DataRef::Int(value) => write!(out, "{value}"),
+        DataRef::Float(value) => {
+            // A stored 1.234 must not look like thousands beside text with decimal commas.
+            let digits = value.to_string();
+            let could_group = digits.rfind('.').is_some_and(|at| at + 4 == digits.len());
+            write!(out, "{digits}{}", if could_group { "0" } else { "" })
+        }
+        DataRef::Bool(value) => write!(out, "{value}"),
+        DataRef::Error(error) => write!(out, "{error}"),
+        DataRef::DateTime(moment) => {
+            let (year, month, day, ..) = moment.to_ymd_hms_milli();
+            write!(out, "{year:04}-{month:02}-{day:02}")
+        }
+    };
+}
