@@ -1,1 +1,14 @@
+//! Ensembles of decision trees: random forests, extra trees and gradient boosting.
 
+mod columns;
+mod ensemble;
+mod forest;
+mod partition;
+mod saved;
+#[cfg(test)]
+mod testing;
+mod tree;
+
+pub use forest::{ExtraTrees, ExtraTreesModel, RandomForest, RandomForestModel};
+pub use forest::{Forest, ForestModel, MaxFeatures, OutOfBag, forest_kind};
+pub use forest::{RandomForestClassifier, RandomForestClassifierModel};

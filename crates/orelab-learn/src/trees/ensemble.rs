@@ -1,0 +1,89 @@
+//! What forests and boosted trees share once grown: the sum of many trees' leaves.
+
+use ndarray::{Array2, ArrayView2};
+use orelab_core::{Error, Result};
+use rayon::prelude::*;
+
+use super::tree::{Tree, WALKS};
+
+/// Far more than an ensemble gains from.
+const MAX_TREES: usize = 1_000_000;
+/// Rows and nodes are numbered in 32 bits, and a tree has up to two nodes a row.
+const MAX_ROWS: usize = 1 << 30;
+/// A block of rows stays in the cache while one tree after another passes over it.
+const BLOCK_VALUES: usize = 1 << 15;
+/// Fewer walks than this are not worth another thread.
+const MIN_WALKS_PER_TASK: usize = 4096;
+
+pub(super) fn check_size(trees: usize, features: ArrayView2<'_, f64>) -> Result<()> {
+    let allowed = format_args!("from 1 to {MAX_TREES}");
+    Error::require((1..=MAX_TREES).contains(&trees), "trees", trees, allowed)?;
+    let (size, limit) = (features.nrows().max(features.ncols()), MAX_ROWS);
+    if size > limit {
+        let (what, advice) = ("the number of rows or columns", "fit on a sample of them");
+        return Err(Error::TooLarge { what, size, limit, advice });
+    }
+    Ok(())
+}
+
+pub(super) fn validate(trees: &[Tree], features: usize, outputs: usize) -> Result<()> {
+    Error::require_intact(features > 0 && outputs > 0, "it has no inputs or no outputs")?;
+    Error::require_intact(!trees.is_empty(), "it has no trees")?;
+    trees.iter().try_for_each(|tree| tree.validate(features, outputs))
+}
+
+/// Each row's leaf values, added in the order of the trees whatever the batch or the threads.
+pub(super) fn sum_leaves(trees: &[Tree], rows: ArrayView2<'_, f64>, outputs: usize) -> Array2<f64> {
+    let (count, width) = rows.dim();
+    let rows = rows.as_standard_layout();
+    let rows = rows.as_slice().expect("the layout is standard");
+    let mut sums = Array2::zeros((count, outputs));
+    let flat = sums.as_slice_mut().expect("a new array is contiguous");
+
+    let block = block_rows(count, width + outputs, trees.len());
+    if count <= block {
+        add_block(trees, rows, width, flat, outputs);
+    } else {
+        let blocks = rows.par_chunks(block * width).zip(flat.par_chunks_mut(block * outputs));
+        blocks.for_each(|(rows, sums)| add_block(trees, rows, width, sums, outputs));
+    }
+    sums
+}
+
+/// How many rows to walk through one tree before turning to the next.
+pub(super) fn block_rows(rows: usize, width: usize, trees: usize) -> usize {
+    let cached = (BLOCK_VALUES / width).max(256);
+    let blocks = rows.div_ceil(cached).max(1).next_multiple_of(rayon::current_num_threads());
+    rows.div_ceil(blocks).max(MIN_WALKS_PER_TASK.div_ceil(trees)).next_multiple_of(WALKS)
+}
+
+fn add_block(trees: &[Tree], rows: &[f64], width: usize, sums: &mut [f64], outputs: usize) {
+    let row = |index: usize| &rows[index * width..][..width];
+    let count = rows.len() / width;
+    let in_groups = count - count % WALKS;
+    for tree in trees {
+        tree.for_each_leaf(in_groups, row, |index, leaf| {
+            tree.add_leaf(leaf, &mut sums[index * outputs..][..outputs]);
+        });
+    }
+    // Too few rows are left to walk together, so each walks several trees at once.
+    for (index, sums) in sums.chunks_exact_mut(outputs).enumerate().skip(in_groups) {
+        Tree::for_each_tree(trees, row(index), |tree, leaf| trees[tree].add_leaf(leaf, sums));
+    }
+}
+
+/// Scales `values` to sum to 1, unless they are all 0.
+pub(super) fn normalise(values: &mut [f64]) {
+    let total: f64 = values.iter().sum();
+    if total > 0.0 {
+        values.iter_mut().for_each(|value| *value /= total);
+    }
+}
+
+/// A power of two near the largest of `values`. Dividing by it is exact, and keeps their squares
+/// from overflowing or vanishing.
+pub(super) fn magnitude<'a>(values: impl IntoIterator<Item = &'a f64>) -> f64 {
+    const EXPONENT: u64 = 0x7ff << 52;
+    let largest = values.into_iter().fold(f64::MIN_POSITIVE, |most, value| most.max(value.abs()));
+    f64::from_bits(largest.to_bits() & EXPONENT)
+}
