@@ -175,12 +175,12 @@ impl<'a> Training<'a> {
     }
 }
 
-impl<'a> Training<'a, Labels<'a>> {
+impl<'a, 'b> Training<'a, Labels<'b>> {
     /// Samples for a classifier. Classes are numbered from 0.
     ///
     /// # Errors
     /// As [`Training::new`]; [`Error::SingleClass`]; or a class of [`MAX_CLASSES`] or more.
-    pub fn labelled(features: &'a ArrayRef2<f64>, classes: &'a [usize]) -> Result<Self> {
+    pub fn labelled(features: &'a ArrayRef2<f64>, classes: &'b [usize]) -> Result<Self> {
         check_rows("labels", features.nrows(), classes.len())?;
         let highest = classes.iter().copied().max().unwrap_or(0);
         let limit = format_args!("below {MAX_CLASSES}");
@@ -204,7 +204,7 @@ impl<'a> Training<'a, Labels<'a>> {
     /// # Errors
     /// If `rows` is empty, names a row that is not there, or holds a single class.
     pub fn select_labelled(&self, rows: &[usize]) -> Result<Self> {
-        let labels = |all: &Labels<'a>| Labels {
+        let labels = |all: &Labels<'b>| Labels {
             classes: rows.iter().map(|&row| all.classes[row]).collect(),
             class_count: all.class_count,
         };
