@@ -1,0 +1,202 @@
+//! TIFF strips and tiles: expanding them, and undoing their predictors.
+//!
+//! The `tiff` crate's own decoder is not used for this. It serves one thread per open file, must
+//! hold an uncompressed strip whole, and drops the extra bands of an RGB image.
+
+use std::io;
+
+use orelab_envi::ByteOrder;
+use positioned_io::ReadAt;
+
+use crate::Window;
+use crate::plane::Plane;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Compression {
+    None,
+    Lzw,
+    Deflate,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Predictor {
+    None,
+    /// Differences between pixels, stored in this byte order. Undoing it gives little-endian.
+    Horizontal(ByteOrder),
+    /// Differences between bytes, sorted by significance. Undoing it gives little-endian.
+    FloatingPoint,
+}
+
+#[derive(Clone, Debug)]
+pub struct Chunks {
+    /// Height and width of each chunk.
+    pub shape: [usize; 2],
+    /// Offset and length of each, in reading order. An empty chunk is all no-data.
+    pub ranges: Vec<(u64, u64)>,
+    pub compression: Compression,
+    pub predictor: Predictor,
+}
+
+impl Chunks {
+    pub fn grain(&self) -> [usize; 2] {
+        if self.compression == Compression::None { [1, self.shape[1]] } else { self.shape }
+    }
+
+    pub fn load(
+        &self,
+        plane: &Plane,
+        window: Window,
+        bytes: &mut [u8],
+        expander: &mut Expander,
+    ) -> io::Result<()> {
+        let pixel = plane.pixel_bytes();
+        let mut spare = std::mem::take(&mut expander.spare);
+        for cell in window.cells(self.shape) {
+            let part = cell.within(window);
+            let start = (part.row - window.row) * window.width + part.column - window.column;
+            let target = &mut bytes[start * pixel..];
+            let row_bytes = cell.width * pixel;
+            let unwanted =
+                if self.compression == Compression::None { 0 } else { part.row - cell.row };
+            let rows = Window { row: part.row - unwanted, height: part.height + unwanted, ..cell };
+            if rows == part && part.width == window.width {
+                self.read(plane, rows, &mut target[..rows.height * row_bytes], expander)?;
+                continue;
+            }
+            spare.resize(rows.height * row_bytes, 0);
+            self.read(plane, rows, &mut spare, expander)?;
+            let (left, length) = ((part.column - cell.column) * pixel, part.width * pixel);
+            let sources = spare.chunks(row_bytes).skip(unwanted);
+            for (target, source) in target.chunks_mut(window.width * pixel).zip(sources) {
+                target[..length].copy_from_slice(&source[left..][..length]);
+            }
+        }
+        expander.spare = spare;
+        Ok(())
+    }
+
+    /// Reads whole rows of one chunk, which start at its top if it is compressed.
+    fn read(
+        &self,
+        plane: &Plane,
+        rows: Window,
+        bytes: &mut [u8],
+        expander: &mut Expander,
+    ) -> io::Result<()> {
+        let [height, width] = self.shape;
+        let index = rows.row / height * plane.width.div_ceil(width) + rows.column / width;
+        let (offset, length) = self.ranges[index];
+        let (file, size) = (&plane.source.file, plane.data_type.size());
+        let row_bytes = width * plane.pixel_bytes();
+        if length == 0 {
+            let blank = plane.blank();
+            bytes.chunks_mut(size).for_each(|value| value.copy_from_slice(&blank));
+            return Ok(());
+        }
+        if self.compression == Compression::None {
+            return file
+                .read_exact_at(offset + (rows.row % height) as u64 * row_bytes as u64, bytes);
+        }
+        expander.packed.resize(length as usize, 0);
+        file.read_exact_at(offset, &mut expander.packed)?;
+        if !expander.expand(self.compression, bytes) {
+            let Window { row, column, .. } = rows;
+            let reason = format!("the compressed data at row {row}, column {column} are damaged");
+            return Err(io::Error::new(io::ErrorKind::InvalidData, reason));
+        }
+        for row in bytes.chunks_mut(row_bytes) {
+            match size {
+                1 => self.predictor.undo::<1>(row, plane.bands, &mut expander.packed),
+                2 => self.predictor.undo::<2>(row, plane.bands, &mut expander.packed),
+                4 => self.predictor.undo::<4>(row, plane.bands, &mut expander.packed),
+                _ => self.predictor.undo::<8>(row, plane.bands, &mut expander.packed),
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Predictor {
+    fn undo<const N: usize>(self, row: &mut [u8], bands: usize, spare: &mut Vec<u8>) {
+        match self {
+            Self::None => {}
+            Self::Horizontal(order) => {
+                let values = row.as_chunks_mut::<N>().0;
+                if order == ByteOrder::Big {
+                    values.iter_mut().for_each(|value| value.reverse());
+                }
+                accumulate(values, bands);
+            }
+            Self::FloatingPoint => {
+                accumulate::<1>(row.as_chunks_mut().0, bands);
+                (*row).clone_into(spare);
+                let count = row.len() / N;
+                let planes: [&[u8]; N] =
+                    std::array::from_fn(|k| &spare[(N - 1 - k) * count..][..count]);
+                for (index, value) in (0..count).zip(row.as_chunks_mut::<N>().0) {
+                    *value = planes.map(|plane| plane[index]);
+                }
+            }
+        }
+    }
+}
+
+/// Adds to each little-endian integer the one `stride` before it.
+fn accumulate<const N: usize>(values: &mut [[u8; N]], stride: usize) {
+    let widen = |bytes: [u8; N]| {
+        let mut wide = [0; 8];
+        wide[..N].copy_from_slice(&bytes);
+        u64::from_le_bytes(wide)
+    };
+    let add = |value: &mut [u8; N], before: u64| {
+        let sum = widen(*value).wrapping_add(before);
+        value.copy_from_slice(&sum.to_le_bytes()[..N]);
+        sum
+    };
+    if stride == 1 {
+        values.iter_mut().fold(0, |before, value| add(value, before));
+        return;
+    }
+    values.chunks_mut(stride).reduce(|before, pixel| {
+        for (value, before) in pixel.iter_mut().zip(before) {
+            add(value, widen(*before));
+        }
+        pixel
+    });
+}
+
+/// One thread's buffers and decompressors.
+#[derive(Default)]
+pub struct Expander {
+    packed: Vec<u8>,
+    spare: Vec<u8>,
+    deflate: Option<flate2::Decompress>,
+    lzw: Option<weezl::decode::Decoder>,
+}
+
+impl Expander {
+    /// Whether `packed` held enough to fill `bytes`.
+    fn expand(&mut self, compression: Compression, bytes: &mut [u8]) -> bool {
+        if compression == Compression::Deflate {
+            let stream = self.deflate.get_or_insert_with(|| flate2::Decompress::new(true));
+            stream.reset(true);
+            let status = stream.decompress(&self.packed, bytes, flate2::FlushDecompress::None);
+            return status.is_ok() && stream.total_out() == bytes.len() as u64;
+        }
+        let stream = self.lzw.get_or_insert_with(|| {
+            let tiff = weezl::decode::Configuration::with_tiff_size_switch(weezl::BitOrder::Msb, 8);
+            tiff.with_yield_on_full_buffer(true).build()
+        });
+        stream.reset();
+        let (mut read, mut written) = (0, 0);
+        while written < bytes.len() {
+            let step = stream.decode_bytes(&self.packed[read..], &mut bytes[written..]);
+            if step.status.is_err() || step.consumed_in + step.consumed_out == 0 {
+                return false;
+            }
+            read += step.consumed_in;
+            written += step.consumed_out;
+        }
+        true
+    }
+}

@@ -1,0 +1,112 @@
+//! TIFFs from the `tiff` crate's encoder. GDAL's are tested with the real data.
+
+use std::fs::File;
+use std::path::Path;
+
+use ndarray::{Array3, s};
+use orelab_raster::{Quality, Scale, Window, is_image, open};
+use tiff::encoder::{Compression, DeflateLevel, Predictor, TiffEncoder, colortype};
+
+use crate::{assert_refused, pattern, streamed, whole};
+
+fn write_tiff<C>(path: &Path, values: &Array3<f64>, compression: Compression, predictor: Predictor)
+where
+    C: colortype::ColorType<Inner = u16>,
+{
+    let encoder = TiffEncoder::new(File::create(path).unwrap()).unwrap();
+    let mut encoder = encoder.with_compression(compression).with_predictor(predictor);
+    let mut image = encoder.new_image::<C>(values.dim().1 as u32, values.dim().0 as u32).unwrap();
+    image.rows_per_strip(7).unwrap();
+    image.write_data(&values.iter().map(|&value| value as u16).collect::<Vec<_>>()).unwrap();
+}
+
+#[test]
+fn compressed_strips_read_whole_and_in_part() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, values) = (folder.path().join("a.TIF"), pattern((30, 41, 3)) * 250.0);
+    for compression in [Compression::Lzw, Compression::Deflate(DeflateLevel::Fast)] {
+        for predictor in [Predictor::None, Predictor::Horizontal] {
+            write_tiff::<colortype::RGB16>(&path, &values, compression, predictor);
+            let image = open(&path).unwrap();
+            assert_eq!(streamed(&image), values);
+            let part = image.read(Window { row: 5, column: 3, height: 11, width: 20 }).unwrap();
+            assert!(part.values.iter().eq(values.slice(s![5..16, 3..23, ..])));
+        }
+    }
+}
+
+#[test]
+fn a_damaged_tiff_never_panics_and_a_short_one_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.tif");
+    for compression in
+        [Compression::Uncompressed, Compression::Lzw, Compression::Deflate(DeflateLevel::Fast)]
+    {
+        write_tiff::<colortype::Gray16>(&path, &pattern((9, 4, 1)), compression, Predictor::None);
+        let sound = std::fs::read(&path).unwrap();
+        for position in 0..sound.len() {
+            std::fs::write(&path, &sound[..position]).unwrap();
+            assert_refused(open(&path), "cut short");
+            for byte in [0, 255] {
+                std::fs::write(
+                    &path,
+                    [&sound[..position], &[byte], &sound[position + 1..]].concat(),
+                )
+                .unwrap();
+                if let Err(error) = open(&path).and_then(|image| image.read(image.window())) {
+                    assert!(error.to_string().contains("a.tif"), "{error}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_scene_is_scaled_by_its_level_2_factors_and_classed_by_its_quality_band() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, counts: &[f64]| {
+        let values = Array3::from_shape_vec((1, counts.len(), 1), counts.into()).unwrap();
+        write_tiff::<colortype::Gray16>(
+            &folder.path().join(name),
+            &values,
+            Compression::Lzw,
+            Predictor::None,
+        );
+    };
+    let per_band =
+        |line: &str| (1..=7).map(|n| line.replace('#', &n.to_string())).collect::<String>();
+    let scaling = |gain, offset| {
+        per_band(&format!("REFLECTANCE_MULT_BAND_# = {gain}\nREFLECTANCE_ADD_BAND_# = {offset}\n"))
+    };
+    let metadata = format!(
+        "GROUP = PRODUCT_CONTENTS\n{}FILE_NAME_QUALITY_L1_PIXEL = \"QA.TIF\"\n\
+         GROUP = IMAGE_ATTRIBUTES\nSPACECRAFT_ID = \"LANDSAT_9\"\n\
+         GROUP = LEVEL2_SURFACE_REFLECTANCE_PARAMETERS\n{}GROUP = LEVEL1_RADIOMETRIC_RESCALING\n{}",
+        per_band("FILE_NAME_BAND_# = \"B#.TIF\"\n"),
+        scaling(2.75e-5, -0.2),
+        scaling(2e-5, -0.1),
+    );
+    std::fs::write(folder.path().join("scene_MTL.txt"), &metadata).unwrap();
+    write("QA.TIF", &[1.0, 21824.0, 21952.0, 22280.0, 21826.0, 23888.0, 30048.0, 54596.0]);
+    (1..=7)
+        .for_each(|n| write(&format!("B{n}.TIF"), &[9.0, 20_000.0, 0.0, 9.0, 9.0, 9.0, 9.0, 9.0]));
+
+    let scene = open(folder.path()).unwrap();
+    assert!(is_image(folder.path()));
+    assert_eq!(
+        (scene.sensor(), scene.scale(), scene.files().len()),
+        (Some("landsat9"), Scale::Reflectance, 9)
+    );
+    let values = whole(&scene);
+    assert!(values.row(1).iter().all(|value| (value - 0.35).abs() < 1e-12));
+    assert!(values.row(0).iter().chain(values.row(2)).all(|value| value.is_nan()));
+    use Quality::*;
+    let classes = scene.read(scene.window()).unwrap().quality.unwrap();
+    assert_eq!(classes, [Fill, Clear, Water, Cloud, Cloud, Shadow, Snow, Cirrus]);
+
+    write("B3.TIF", &[1.0]);
+    assert_refused(open(folder.path()), "B3.TIF: its size or position differs");
+    std::fs::write(folder.path().join("scene_MTL.txt"), metadata.replace("LEVEL2", "OTHER"))
+        .unwrap();
+    assert_refused(open(folder.path()), "Level-2");
+}
