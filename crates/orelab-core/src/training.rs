@@ -1,7 +1,7 @@
 use std::borrow::Cow;
 
-use ndarray::{Array2, ArrayRef, ArrayRef2, ArrayView1, ArrayView2, Axis, CowArray};
-use ndarray::{Dimension, Ix2};
+use ndarray::{Array2, ArrayRef, ArrayRef2, ArrayView1, ArrayView2, Axis, CowRepr};
+use ndarray::{ArrayBase, Dimension, Ix2};
 
 use crate::rows::{all_finite, check_columns, check_rows};
 use crate::{Error, Monitor, Result};
@@ -9,9 +9,12 @@ use crate::{Error, Monitor, Result};
 /// Classes are numbered from 0, and below this.
 pub const MAX_CLASSES: usize = 4096;
 
+/// `CowArray`, with its element type spelt out, which lets the lifetime shorten as a reference's does.
+type Rows<'a> = ArrayBase<CowRepr<'a, f64>, Ix2, f64>;
+
 /// What a regressor learns: a column of numbers per target.
 #[derive(Clone, Debug)]
-pub struct Targets<'a>(CowArray<'a, f64, Ix2>);
+pub struct Targets<'a>(Rows<'a>);
 
 /// What a classifier learns: a class number per sample.
 #[derive(Clone, Debug)]
@@ -35,7 +38,7 @@ pub struct Labels<'a> {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Training<'a, Y = Targets<'a>> {
-    features: CowArray<'a, f64, Ix2>,
+    features: Rows<'a>,
     answers: Y,
     groups: Option<Cow<'a, [usize]>>,
     monitor: Monitor<'a>,
@@ -175,12 +178,12 @@ impl<'a> Training<'a> {
     }
 }
 
-impl<'a, 'b> Training<'a, Labels<'b>> {
+impl<'a> Training<'a, Labels<'a>> {
     /// Samples for a classifier. Classes are numbered from 0.
     ///
     /// # Errors
     /// As [`Training::new`]; [`Error::SingleClass`]; or a class of [`MAX_CLASSES`] or more.
-    pub fn labelled(features: &'a ArrayRef2<f64>, classes: &'b [usize]) -> Result<Self> {
+    pub fn labelled(features: &'a ArrayRef2<f64>, classes: &'a [usize]) -> Result<Self> {
         check_rows("labels", features.nrows(), classes.len())?;
         let highest = classes.iter().copied().max().unwrap_or(0);
         let limit = format_args!("below {MAX_CLASSES}");
@@ -204,7 +207,7 @@ impl<'a, 'b> Training<'a, Labels<'b>> {
     /// # Errors
     /// If `rows` is empty, names a row that is not there, or holds a single class.
     pub fn select_labelled(&self, rows: &[usize]) -> Result<Self> {
-        let labels = |all: &Labels<'b>| Labels {
+        let labels = |all: &Labels<'a>| Labels {
             classes: rows.iter().map(|&row| all.classes[row]).collect(),
             class_count: all.class_count,
         };
@@ -218,16 +221,13 @@ impl<'a, 'b> Training<'a, Labels<'b>> {
     }
 }
 
-fn select_rows<'a>(values: &ArrayRef2<f64>, rows: &[usize]) -> CowArray<'a, f64, Ix2> {
+fn select_rows<'a>(values: &ArrayRef2<f64>, rows: &[usize]) -> Rows<'a> {
     let mut selected = Array2::zeros((rows.len(), values.ncols()));
     selected.outer_iter_mut().zip(rows).for_each(|(mut to, &row)| to.assign(&values.row(row)));
     selected.into()
 }
 
-fn checked<'a>(
-    what: &'static str,
-    values: CowArray<'a, f64, Ix2>,
-) -> Result<CowArray<'a, f64, Ix2>> {
+fn checked<'a>(what: &'static str, values: Rows<'a>) -> Result<Rows<'a>> {
     if values.is_empty() {
         return Err(Error::Empty { what });
     }
