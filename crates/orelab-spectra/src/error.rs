@@ -129,7 +129,9 @@ pub enum Error {
         value: f64,
     },
     /// Reflectance is needed, and the values are something else.
-    #[error("{name} holds {quantity}, not reflectance: divide it by a white reference first")]
+    #[error(
+        "{name} is not reflectance (its quantity is {quantity}): measure or export it against a white reference"
+    )]
     NotReflectance {
         /// The first spectrum.
         name: String,

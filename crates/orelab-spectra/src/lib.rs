@@ -13,6 +13,8 @@ mod quantity;
 mod read;
 mod resample;
 mod spectra;
+#[cfg(feature = "files")]
+mod write;
 
 pub use axis::{AxisUnit, OverlapMerge, require_ascending};
 pub use column::{Cells, Column};
@@ -22,3 +24,7 @@ pub use quantity::{Quantity, Unit, could_be_fractions};
 pub use read::{Chunks, Collection, MAX_VALUES, Note, Reader, Repair, Source, read};
 pub use resample::{Band, Resampler, Response, RowWeight, Sensor};
 pub use spectra::Spectra;
+#[cfg(feature = "files")]
+pub use write::{
+    Conversion, LibraryWriter, Outline, Prepared, TableWriter, Written, write_library, write_table,
+};

@@ -36,6 +36,14 @@ pub enum Quantity {
 }
 
 impl Quantity {
+    /// The quantity of this [`name`](Self::name), in any letter case.
+    pub fn named(name: &str) -> Option<Self> {
+        use Quantity::*;
+        [Reflectance, Absorbance, Transmittance, Counts, Radiance, Irradiance, Other, Unstated]
+            .into_iter()
+            .find(|quantity| quantity.name().eq_ignore_ascii_case(name))
+    }
+
     /// The name used in files and messages.
     pub fn name(self) -> &'static str {
         match self {
@@ -45,7 +53,7 @@ impl Quantity {
             Self::Counts => "counts",
             Self::Radiance => "radiance",
             Self::Irradiance => "irradiance",
-            Self::Other => "another quantity",
+            Self::Other => "other",
             Self::Unstated => "unstated",
         }
     }

@@ -277,7 +277,10 @@ impl Spectra {
 
     /// The spectra for whose row `keep` is true, in order.
     pub fn filter(&self, keep: impl Fn(usize) -> bool) -> Self {
-        let rows: &[usize] = &(0..self.len()).filter(|&row| keep(row)).collect::<Vec<_>>();
+        self.select(&(0..self.len()).filter(|&row| keep(row)).collect::<Vec<_>>())
+    }
+
+    pub(crate) fn select(&self, rows: &[usize]) -> Self {
         let select = |array: &Array2<f64>| row_major(array.select(Axis(0), rows));
         Self {
             wavelengths: self.wavelengths.clone(),
@@ -310,6 +313,9 @@ impl Spectra {
     }
 
     pub(crate) fn keep_bands(&mut self, bands: &[usize]) {
+        if bands.iter().copied().eq(0..self.wavelengths.len()) {
+            return;
+        }
         self.wavelengths = pick(&self.wavelengths, bands);
         self.fwhm = self.fwhm.as_ref().map(|fwhm| pick(fwhm, bands));
         let signals = self.raw_target.iter_mut().chain(&mut self.white_reference);
@@ -324,6 +330,11 @@ impl Spectra {
         self.wavelengths == other.wavelengths && self.quantity == other.quantity
     }
 
+    pub(crate) fn require_match(&self, other: &Self) -> Result<()> {
+        let mixed = || Error::Mixed { first: self.to_string(), second: other.to_string() };
+        if self.matches(other) { Ok(()) } else { Err(mixed()) }
+    }
+
     /// Adds the spectra of `other` after these.
     ///
     /// Metadata that only one side has are missing on the other. Band widths and splices that
@@ -332,9 +343,7 @@ impl Spectra {
     /// # Errors
     /// [`Error::Mixed`] unless the two [match](Self::matches).
     pub fn append(&mut self, other: Self) -> Result<()> {
-        if !self.matches(&other) {
-            return Err(Error::Mixed { first: self.to_string(), second: other.to_string() });
-        }
+        self.require_match(&other)?;
         let (rows, more) = (self.len(), other.len());
         let missing = |rows| Array2::from_elem((rows, self.wavelengths.len()), f64::NAN);
         let stack = |top: &mut Array2<f64>, bottom: Array2<f64>| {
@@ -390,7 +399,10 @@ impl Serialize for Spectra {
 
 impl<'de> Deserialize<'de> for Spectra {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::deserialize(deserializer)?.checked().map_err(serde::de::Error::custom)
+        let spectra = Self::deserialize(deserializer)?;
+        Self { values: row_major(spectra.values), ..spectra }
+            .checked()
+            .map_err(serde::de::Error::custom)
     }
 }
 

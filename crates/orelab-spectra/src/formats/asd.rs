@@ -129,7 +129,7 @@ impl Header<'_> {
 
     fn fields(&self) -> Vec<(&'static str, String)> {
         let comment = self.0[offset::COMMENT..offset::SAVED].split(|&byte| byte == 0).next();
-        let comment = encoding_rs::WINDOWS_1252.decode(comment.unwrap_or_default()).0;
+        let comment = String::from_utf8_lossy(comment.unwrap_or_default());
         let [second, minute, hour, day, month, year] =
             std::array::from_fn(|field| u32::from(self.u16(offset::SAVED + 2 * field)));
         let (year, month) = (year + 1900, month + 1);

@@ -44,9 +44,7 @@ pub fn open(path: &Path) -> Result<Opened> {
     }
     // ENVI writes a factor of 1 whatever the values are, so only another factor states a unit.
     let label = match header.scale_factor().map_err(located)? {
-        Some(factor) if factor != 1.0 => {
-            ValueLabel { quantity: Quantity::Reflectance, percent: false }
-        }
+        Some(factor) if factor != 1.0 => Quantity::Reflectance.into(),
         _ => (header.list("z plot titles").and_then(|titles| titles.get(1).copied()))
             .map_or(ValueLabel::UNSTATED, ValueLabel::parse),
     };

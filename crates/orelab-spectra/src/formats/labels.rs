@@ -21,11 +21,36 @@ pub fn axis_unit(label: &str) -> Option<AxisUnit> {
     })
 }
 
+/// Whether a header says that band positions lie under it.
+pub fn names_an_axis(label: &str) -> bool {
+    const STARTS: [&str; 7] = ["wave", "wvl", "lambda", "λ", "wellenl", "longueur", "comprimento"];
+    match &words(label)[..] {
+        [] => false,
+        [first, ..] if first == "wl" || STARTS.iter().any(|start| first.starts_with(start)) => true,
+        [only] => axis_unit(only).is_some() && (only != "cm" || label.contains('1')),
+        _ => false,
+    }
+}
+
+/// Whether a header is only a word for the values, such as `Reflectance (%)`, and names no sample.
+pub fn names_only_values(label: &str) -> bool {
+    const WORDS: &str = "r refl reflect reflectance reflectivity absorbance transmittance radiance \
+        irradiance counts dn percent fraction value y in";
+    !label.contains(|c: char| c.is_ascii_digit())
+        && words(label).iter().all(|word| WORDS.split(' ').any(|known| known == word))
+}
+
 /// What a label says of the values under it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ValueLabel {
     pub quantity: Quantity,
     pub percent: bool,
+}
+
+impl From<Quantity> for ValueLabel {
+    fn from(quantity: Quantity) -> Self {
+        Self { quantity, percent: false }
+    }
 }
 
 impl ValueLabel {
@@ -43,12 +68,22 @@ impl ValueLabel {
             () if says("irrad") || is(&["irr"]) => Quantity::Irradiance,
             () if is(&["rad", "radiance"]) => Quantity::Radiance,
             () if is(&["dn", "counts"]) => Quantity::Counts,
-            () if says("emissi") || says("kubelka") || says("epsilon") => Quantity::Other,
+            () if is(&["other"]) || says("emissi") || says("kubelka") || says("epsilon") => {
+                Quantity::Other
+            }
             () if percent || says("fraction") || label.contains("[1.0]") => Quantity::Reflectance,
             () => Quantity::Unstated,
         };
         let is_ratio = matches!(quantity, Quantity::Reflectance | Quantity::Transmittance);
         Self { quantity, percent: percent && is_ratio }
+    }
+
+    /// What a column's header says, in full or in closing brackets. A sample called `2% hematite`
+    /// or `DN-12` says nothing.
+    pub fn of_column(header: &str) -> Self {
+        let bracketed = header.rfind(['(', '[']).map(|open| &header[open..]);
+        let label = [Some(header), bracketed].into_iter().flatten().find(|l| names_only_values(l));
+        label.map_or(Self::UNSTATED, Self::parse)
     }
 
     pub fn apply(self, spectra: Spectra) -> Spectra {

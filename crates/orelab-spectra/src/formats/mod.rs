@@ -5,12 +5,15 @@ mod ecostress;
 mod envi;
 mod jcamp;
 mod labels;
+mod response;
 mod sed;
 mod sig;
 mod stored;
+mod table;
 mod text;
 mod tsg;
 mod usgs;
+mod viewspec;
 
 use std::fs::File;
 use std::io::Read;
@@ -64,9 +67,16 @@ impl Opener {
 
     /// In a folder, the second file of a pair is passed over, so that nothing is read twice.
     pub fn open(&self, path: &Path, in_folder: bool) -> Result<Opened> {
+        let workbook = orelab_table::Reader::file_of(path);
+        if workbook != path {
+            return Ok(Opened {
+                companions: vec![workbook.into()],
+                ..table::open(path, &self.reader)?
+            });
+        }
         let head = read_start(path, HEAD_BYTES)?;
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let start = encoding_rs::UTF_8.decode(&head).0.trim_start().to_lowercase();
+        let start = orelab_table::decode_text(head.clone()).trim_start().to_lowercase();
         let text = || Text::read(path);
         let tsg_header = || sibling(path, "tsg");
         match extension.as_str() {
@@ -95,6 +105,17 @@ impl Opener {
                 sed::read(&text()?).map(Opened::from)
             }
             "asd" => Err(malformed(path, "it does not start as an ASD file does")),
+            _ if start.contains(viewspec::HEADER_START) => viewspec::open(&text()?, &self.reader),
+            "csv" | "tsv" | "gz" | "xlsx" => table::open(path, &self.reader),
+            _ if !in_folder => table::open(path, &self.reader),
+            // These are as often a read-me as a table.
+            "txt" | "dat" | "asc" | "prn" => table::open(path, &self.reader).map_err(|error| {
+                if start.lines().any(labels::names_an_axis) {
+                    error
+                } else {
+                    not_spectra(path, error)
+                }
+            }),
             _ => Err(not_spectra(path, SUPPORTED)),
         }
     }

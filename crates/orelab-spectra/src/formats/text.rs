@@ -23,7 +23,7 @@ impl<'a> Text<'a> {
             let (what, advice) = (format!("the size of {}", path.display()), "split the file");
             return Err(Error::TooLarge { what, size, limit: MAX_BYTES, advice });
         }
-        let content = encoding_rs::UTF_8.decode(&read_start(path, MAX_BYTES)?).0.into_owned();
+        let content = orelab_table::decode_text(read_start(path, MAX_BYTES)?);
         Ok(Self { path, content })
     }
 
@@ -33,11 +33,16 @@ impl<'a> Text<'a> {
         (1..).zip(self.content.split(end).map(str::trim_ascii)).filter(|(_, line)| !line.is_empty())
     }
 
+    /// Where a piece of the content starts in it.
+    pub fn offset_of(&self, piece: &str) -> usize {
+        piece.as_ptr().addr() - self.content.as_ptr().addr()
+    }
+
     pub fn error(&self, line: impl Into<Option<usize>>, reason: impl ToString) -> Error {
         Error::Format { path: self.path.to_owned(), line: line.into(), reason: reason.to_string() }
     }
 
-    /// Reads the rest of the file as `N` or more columns of numbers, parted by blanks.
+    /// Reads the rest of the file as `at_least` so many columns of numbers, parted by blanks.
     pub fn columns<'t>(
         &self,
         lines: impl Iterator<Item = Line<'t>>,

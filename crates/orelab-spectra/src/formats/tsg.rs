@@ -121,7 +121,7 @@ pub fn open(path: &Path, reader: &Reader) -> Result<Opened> {
     );
     require_present(&bip, "bytes", needed, size)?;
 
-    let start = |line: &str| line.as_ptr().addr() - text.content.as_ptr().addr();
+    let start = |line| text.offset_of(line);
     let samples =
         sections.numbered("sample headers").map(|(_, line)| start(line)..start(line) + line.len());
     let samples: Vec<_> = samples.collect();

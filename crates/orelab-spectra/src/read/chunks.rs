@@ -97,7 +97,7 @@ impl Chunks {
                 current.finish()?;
             }
             let Some(source) = self.sources.pop_front() else { return Ok(None) };
-            self.current = Some(Current::new(source)?);
+            self.current = Some(Current::new(source.resolve_sheet())?);
         }
     }
 }

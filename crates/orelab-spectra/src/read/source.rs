@@ -39,6 +39,15 @@ impl Source {
         &self.path
     }
 
+    /// For a workbook, a selector that names a sheet picks that sheet.
+    pub(super) fn resolve_sheet(self) -> Self {
+        let is_workbook = self.path.extension().is_some_and(|e| e.eq_ignore_ascii_case("xlsx"));
+        let sheet = self.selector.as_ref().filter(|_| is_workbook);
+        (sheet.map(|sheet| format!("{}#{sheet}", self.path.display())))
+            .filter(|path| orelab_table::Table::read(path).is_ok())
+            .map_or(self, Self::new)
+    }
+
     /// The file itself, or each file of the folder and its subfolders in order of name.
     pub(super) fn files(&self) -> Result<Vec<PathBuf>> {
         if !self.path.is_dir() {

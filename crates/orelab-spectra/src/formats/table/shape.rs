@@ -1,0 +1,106 @@
+//! Where a table keeps its wavelengths.
+
+use orelab_table::{Column, Role, Table, parse_number};
+
+use crate::formats::labels;
+use crate::spectra::folded;
+
+/// What the headers of columns that name samples fold to, the surest first.
+pub const NAME_HEADERS: [&str; 9] = [
+    "name",
+    "spectrum",
+    "spectrumname",
+    "samplename",
+    "sampleid",
+    "sample",
+    "id",
+    "filename",
+    "file",
+];
+/// What programs put before a wavelength to make it a name, as R does in `X350`.
+const PREFIXES: [&str; 13] =
+    ["", "x", "r", "w", "wl", "wv", "wvl", "nm", "b", "band", "spc", "refl", "wavelength"];
+
+pub enum Shape<'t> {
+    /// A row per spectrum, under headers that give each band's position.
+    Rows { bands: Vec<Column<'t>>, positions: Vec<f64> },
+    /// A column per spectrum, to the right of this one.
+    Columns { axis: Column<'t> },
+    /// A row per value.
+    Long { name: Column<'t>, axis: Column<'t>, value: Column<'t> },
+}
+
+impl<'t> Shape<'t> {
+    /// A column that is labelled as wavelengths decides first, then numeric headers, then a first
+    /// column that runs like an axis, and last headers such as `X350`.
+    pub fn of(table: &'t Table) -> Option<Self> {
+        let columns: Vec<_> = table.columns().collect();
+        let is_labelled =
+            |column: Column| labels::names_an_axis(column.name()) && column.is_numeric();
+        let by_rows = Self::rows(&columns, Column::name_as_number);
+        let down = |axis| Some(Self::Columns { axis });
+        match columns[..] {
+            [] | [_] => None,
+            [axis, ..] if is_labelled(axis) && (by_rows.is_none() || holds_axis(axis)) => {
+                down(axis)
+            }
+            _ if by_rows.is_some() => by_rows,
+            [counter, axis, _, ..] if is_labelled(axis) && counts_rows(counter) => down(axis),
+            [name, axis, value] if is_labelled(axis) => Some(Self::Long { name, axis, value }),
+            [axis, ..] if !names_samples(axis) && holds_axis(axis) => down(axis),
+            _ => Self::rows(&columns, |column| decorated_number(column.name())),
+        }
+    }
+
+    fn rows(columns: &[Column<'t>], position: fn(Column<'t>) -> Option<f64>) -> Option<Self> {
+        let (bands, positions): (Vec<_>, Vec<_>) =
+            columns.iter().filter_map(|&column| Some((column, position(column)?))).unzip();
+        could_be_axis(&positions).then_some(Self::Rows { bands, positions })
+    }
+}
+
+/// Small whole numbers count bands or samples, and are no wavelengths.
+fn could_be_axis(positions: &[f64]) -> bool {
+    positions.len() >= 2
+        && positions.iter().all(|&position| position >= 0.1)
+        && positions.iter().any(|&position| position.fract() != 0.0 || position >= 100.0)
+        && positions[..2] != [1.0, 2.0]
+}
+
+/// Whether the numbers mostly rise, or mostly fall, and never by leaps.
+pub fn runs_like_axis(positions: &[f64]) -> bool {
+    let steps = positions.array_windows();
+    let count = |test: fn(f64, f64) -> bool| steps.clone().filter(|&&[a, b]| test(a, b)).count();
+    could_be_axis(positions)
+        && 4 * count(|a, b| a < b).max(count(|a, b| a > b)) >= 3 * steps.len()
+        && count(|a, b| a > 10.0 * b || b > 10.0 * a) == 0
+}
+
+/// A few cells may be something else, so that reading the column names them.
+fn holds_axis(column: Column) -> bool {
+    let numbers = column.texts().filter_map(|text| parse_number(text, column.decimal()));
+    column.is_numeric() && runs_like_axis(&numbers.collect::<Vec<_>>())
+}
+
+/// Whether the column is the row index that pandas and R write, or a band number.
+fn counts_rows(column: Column) -> bool {
+    let counts_from =
+        |first| column.texts().zip(first..).all(|(text, n)| text.parse() == Ok::<u64, _>(n));
+    counts_from(0) || counts_from(1)
+}
+
+fn names_samples(column: Column) -> bool {
+    let name = folded(column.name());
+    NAME_HEADERS.contains(&name.as_str()) || name != "x" && Role::of(column.name()).is_some()
+}
+
+/// The number in `X350`, `wl_350` or `350 nm`.
+fn decorated_number(name: &str) -> Option<f64> {
+    let start = name.find(|c: char| c.is_ascii_digit())?;
+    let (prefix, rest) = name.split_at(start);
+    let (number, suffix) =
+        rest.split_at(rest.find(|c| !matches!(c, '0'..='9' | '.' | ',')).unwrap_or(rest.len()));
+    let fits = PREFIXES.contains(&folded(prefix).as_str())
+        && (suffix.is_empty() || labels::axis_unit(suffix).is_some());
+    fits.then(|| number.replace(',', ".").parse().ok())?
+}
