@@ -1,3 +1,12 @@
-use super::Job;
+use anyhow::Result;
+use orelab::geostat::variography::Lags;
 
-pub const JOBS: &[Job] = &[];
+use super::{Job, Run};
+use crate::inputs::Inputs;
+
+pub const JOBS: &[Job] = &[Job { name: "variogram", prepare: variogram }];
+
+fn variogram(inputs: &Inputs) -> Result<Run> {
+    let (xyz, grade) = (inputs.matrix("xyz")?, inputs.vector("grade")?);
+    Ok(Box::new(move || Ok(Lags::new(15.0, 20).variogram(&xyz, &grade)?.bins[19].gamma)))
+}

@@ -30,6 +30,29 @@ impl Orientation {
         Self { azimuth: ang1, dip: 0.0 - upward, roll: ang3 }
     }
 
+    /// A major axis along a vector of east, north and up, with no roll.
+    pub fn along([east, north, up]: [f64; 3]) -> Self {
+        let azimuth = east.atan2(north).to_degrees().rem_euclid(360.0);
+        Self { azimuth, dip: 0.0 - up.atan2(east.hypot(north)).to_degrees(), roll: 0.0 }
+    }
+
+    /// From the major and minor axes, which must be perpendicular. The azimuth is below 180, and
+    /// the roll within 90 of 0.
+    pub fn from_axes(major: [f64; 3], minor: [f64; 3]) -> Self {
+        let westward = Self::along(major).azimuth >= 180.0;
+        let unrolled = Self::along(if westward { major.map(|c| 0.0 - c) } else { major });
+        let [_, left, up] = unrolled.axes();
+        let roll = (0.0 - dot(minor, left)).atan2(dot(minor, up)).to_degrees();
+        Self { roll: roll - 180.0 * (roll / 180.0).round(), ..unrolled }
+    }
+
+    pub(super) fn check(self) -> Result<()> {
+        let angles = [("azimuth", self.azimuth), ("dip", self.dip), ("roll", self.roll)];
+        angles.into_iter().try_for_each(|(name, angle)| {
+            Error::require(angle.is_finite(), name, angle, "an angle in degrees")
+        })
+    }
+
     /// The major, semi-major and minor axes, as unit vectors of east, north and up.
     pub fn axes(self) -> [[f64; 3]; 3] {
         let [(sin_a, cos_a), (sin_d, cos_d), (sin_r, cos_r)] =
@@ -52,6 +75,11 @@ fn sin_cos_degrees(angle: f64) -> (f64, f64) {
 
 pub(crate) fn dot(a: [f64; 3], b: [f64; 3]) -> f64 {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
+
+pub(crate) fn distance(from: [f64; 3], to: [f64; 3]) -> f64 {
+    let lag = [0, 1, 2].map(|i| to[i] - from[i]);
+    dot(lag, lag).sqrt()
 }
 
 /// A length in every direction: the range of a variogram, or the reach of a search.
@@ -83,10 +111,7 @@ impl Ellipsoid {
             let requirement = "a positive length, from 1e-100 to 1e100";
             Error::require(RADII.contains(&radius), "a range", radius, requirement)?;
         }
-        let Orientation { azimuth, dip, roll } = orientation;
-        for (name, angle) in [("azimuth", azimuth), ("dip", dip), ("roll", roll)] {
-            Error::require(angle.is_finite(), name, angle, "an angle in degrees")?;
-        }
+        orientation.check()?;
         Ok(Self::from_valid(radii, orientation))
     }
 
