@@ -4,7 +4,8 @@ use ndarray::{Array2, ArrayView2};
 use orelab_core::{Error, Result};
 use rayon::prelude::*;
 
-use super::tree::{Tree, WALKS};
+use super::columns::sort_keys;
+use super::tree::{ROWS_AT_ONCE, Tree};
 
 /// Far more than an ensemble gains from.
 const MAX_TREES: usize = 1_000_000;
@@ -54,21 +55,28 @@ pub(super) fn sum_leaves(trees: &[Tree], rows: ArrayView2<'_, f64>, outputs: usi
 pub(super) fn block_rows(rows: usize, width: usize, trees: usize) -> usize {
     let cached = (BLOCK_VALUES / width).max(256);
     let blocks = rows.div_ceil(cached).max(1).next_multiple_of(rayon::current_num_threads());
-    rows.div_ceil(blocks).max(MIN_WALKS_PER_TASK.div_ceil(trees)).next_multiple_of(WALKS)
+    rows.div_ceil(blocks).max(MIN_WALKS_PER_TASK.div_ceil(trees)).next_multiple_of(ROWS_AT_ONCE)
 }
 
 fn add_block(trees: &[Tree], rows: &[f64], width: usize, sums: &mut [f64], outputs: usize) {
-    let row = |index: usize| &rows[index * width..][..width];
-    let count = rows.len() / width;
-    let in_groups = count - count % WALKS;
+    let (keys, count) = (sort_keys(rows), rows.len() / width);
+    let in_groups = count - count % ROWS_AT_ONCE;
     for tree in trees {
-        tree.for_each_leaf(in_groups, row, |index, leaf| {
-            tree.add_leaf(leaf, &mut sums[index * outputs..][..outputs]);
-        });
+        let start = |row| row * width;
+        if outputs == 1 {
+            tree.for_each_leaf(&keys, in_groups, start, |row, leaf| {
+                tree.add_leaf(leaf, &mut sums[row..=row])
+            });
+        } else {
+            tree.for_each_leaf(&keys, in_groups, start, |row, leaf| {
+                tree.add_leaf(leaf, &mut sums[row * outputs..][..outputs]);
+            });
+        }
     }
     // Too few rows are left to walk together, so each walks several trees at once.
-    for (index, sums) in sums.chunks_exact_mut(outputs).enumerate().skip(in_groups) {
-        Tree::for_each_tree(trees, row(index), |tree, leaf| trees[tree].add_leaf(leaf, sums));
+    for (row, sums) in keys.chunks_exact(width).zip(sums.chunks_exact_mut(outputs)).skip(in_groups)
+    {
+        Tree::for_each_tree(trees, row, |tree, leaf| trees[tree].add_leaf(leaf, sums));
     }
 }
 

@@ -7,14 +7,23 @@ pub(super) const GROUP: usize = 16;
 
 /// Replaces `sides` with a bit per item, set for those that go right.
 #[inline(always)]
-pub(super) fn mark_sides(items: &[u32], sides: &mut Vec<u16>, goes_right: impl Fn(u32) -> bool) {
+pub(super) fn mark_sides(
+    items: &[u32],
+    sides: &mut Vec<u16>,
+    mut goes_right: impl FnMut(u32) -> bool,
+) {
     let (groups, rest) = items.as_chunks::<GROUP>();
     sides.resize(groups.len() + 1, 0);
     for (side, group) in sides.iter_mut().zip(groups) {
         *side = (0..GROUP).fold(0, |bits, lane| bits | u16::from(goes_right(group[lane])) << lane);
     }
-    sides[groups.len()] =
-        rest.iter().rev().fold(0, |bits, &item| bits << 1 | u16::from(goes_right(item)));
+    sides[groups.len()] = side_bits(rest, goes_right);
+}
+
+/// The same for no more than a group.
+#[inline(always)]
+pub(super) fn side_bits(items: &[u32], mut goes_right: impl FnMut(u32) -> bool) -> u16 {
+    items.iter().rfold(0, |bits, &item| bits << 1 | u16::from(goes_right(item)))
 }
 
 /// Moves the items marked in `sides` to the end, keeping both parts in order, and returns how many
@@ -47,6 +56,23 @@ pub(super) fn partition<S: Simd>(
     left
 }
 
+/// As [`partition`] on the first `len` items of a group, all in registers.
+#[inline(always)]
+pub(super) fn partition_few<S: Simd>(
+    simd: S,
+    group: &mut [u32; GROUP],
+    len: usize,
+    sides: u16,
+) -> usize {
+    let mask = |bits| mask32x16::from_bitmask(simd, bits);
+    let (all, left) = ((1 << len) - 1, len - sides.count_ones() as usize);
+    let values = u32x16::simd_from(simd, *group);
+    let kept = values.compress_merge(mask(all ^ u64::from(sides)), values);
+    *group =
+        values.compress(mask(sides.into())).expand_merge(mask(all >> left << left), kept).into();
+    left
+}
+
 #[cfg(test)]
 mod tests {
     use fearless_simd::{Level, dispatch};
@@ -62,6 +88,13 @@ mod tests {
             mark_sides(&items, &mut sides, goes_right);
             let kept = dispatch!(level, simd => partition(simd, &mut items, &sides, &mut spare));
             assert_eq!(items.split_at(kept), (&left[..], &right[..]));
+            if items.len() < GROUP {
+                let mut group = std::array::from_fn(|item| item as u32);
+                let len = items.len();
+                let few = dispatch!(level, simd => partition_few(simd, &mut group, len, sides[0]));
+                items.extend(length..GROUP as u32);
+                assert_eq!((few, &group[..]), (kept, &items[..]));
+            }
         }
     }
 }

@@ -3,6 +3,7 @@
 use orelab_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
+use super::columns::{from_sort_key, sort_key};
 use super::saved::SavedTree;
 
 /// A question: rows whose `feature` is above `threshold` go right.
@@ -21,23 +22,23 @@ pub(super) struct Preorder {
     pub values: Vec<f64>,
 }
 
-/// The right child follows the left. A leaf is its own left child, and its threshold is a NaN, so
-/// that a walk stays there. The NaN's spare bits hold the leaf's number.
+/// The right child follows the left. A leaf is its own left child, and its threshold is above every
+/// finite value, so that a walk stays there. The threshold's low bits hold the leaf's number.
 #[derive(Clone, Copy, Debug, Default)]
 struct Node {
-    threshold: f64,
+    /// A [`sort_key`].
+    threshold: u64,
     feature: u32,
     left: u32,
 }
 
 impl Node {
     fn leaf(at: usize, number: usize) -> Self {
-        let threshold = f64::from_bits(f64::NAN.to_bits() | number as u64);
-        Self { threshold, feature: 0, left: at as u32 }
+        Self { threshold: u64::MAX << 32 | number as u64, feature: 0, left: at as u32 }
     }
 
     fn leaf_number(self) -> usize {
-        self.threshold.to_bits() as u32 as usize
+        self.threshold as u32 as usize
     }
 }
 
@@ -64,7 +65,7 @@ impl Tree {
             let Some((at, level)) = waiting.pop() else { break };
             if let Some(Split { feature, threshold }) = *step {
                 let left = nodes.len();
-                nodes[at] = Node { threshold, feature, left: left as u32 };
+                nodes[at] = Node { threshold: sort_key(threshold), feature, left: left as u32 };
                 nodes.extend([Node::default(); 2]);
                 waiting.extend([(left + 1, level + 1), (left, level + 1)]);
                 width = width.max((feature as usize).saturating_add(1));
@@ -84,7 +85,9 @@ impl Tree {
         let mut waiting = vec![0];
         while let Some(at) = waiting.pop() {
             let Node { threshold, feature, left } = self.nodes[at as usize];
-            nodes.push((left != at).then_some(Split { feature, threshold }));
+            nodes.push(
+                (left != at).then_some(Split { feature, threshold: from_sort_key(threshold) }),
+            );
             if left != at {
                 waiting.extend([left + 1, left]);
             }
@@ -102,49 +105,45 @@ impl Tree {
         Error::require_intact(complete, "a tree has the wrong number of leaf values")
     }
 
-    /// The leaf that each row reaches in its tree. The walks advance together, so that the
-    /// processor overlaps their loads.
+    /// The node after `at` for the row of sort keys that begins at `start`.
     #[inline(always)]
-    fn leaves<const N: usize>(trees: [&Self; N], rows: [&[f64]; N]) -> [usize; N] {
-        let depth = trees.iter().map(|tree| tree.depth).max().unwrap_or(0);
-        let mut at = [0; N];
-        let mut reached = 0;
-        for _ in 0..depth {
-            for lane in 0..N {
-                let node = &trees[lane].nodes[at[lane]];
-                let right = rows[lane][node.feature as usize] > node.threshold;
-                at[lane] = node.left as usize + usize::from(right);
-            }
-            // Children come after their parents, so an unchanged sum means that no walk moved.
-            if std::mem::replace(&mut reached, at.iter().sum()) == reached {
-                break;
-            }
-        }
-        std::array::from_fn(|lane| trees[lane].nodes[at[lane]].leaf_number())
+    fn step(&self, at: u32, keys: &[u64], start: usize) -> u32 {
+        let node = &self.nodes[at as usize];
+        node.left + u32::from(keys[start + node.feature as usize] > node.threshold)
     }
 
-    /// Calls `visit` with the position and the leaf of each of `count` rows.
+    /// Calls `visit` with the position and the leaf of each of `count` finite rows, which begin at
+    /// `start(position)` in `keys`.
     #[inline(always)]
-    pub fn for_each_leaf<'a>(
+    pub fn for_each_leaf(
         &self,
+        keys: &[u64],
         count: usize,
-        row: impl Fn(usize) -> &'a [f64],
+        start: impl Fn(usize) -> usize,
         mut visit: impl FnMut(usize, usize),
     ) {
-        for first in (0..count).step_by(WALKS) {
-            let rows = std::array::from_fn(|lane| row((first + lane).min(count - 1)));
-            let leaves = Self::leaves([self; WALKS], rows);
-            (first..count).zip(leaves).for_each(|(position, leaf)| visit(position, leaf));
+        for first in (0..count).step_by(ROWS_AT_ONCE) {
+            let starts: [_; ROWS_AT_ONCE] =
+                std::array::from_fn(|lane| start((first + lane).min(count - 1)));
+            let ends: [_; ROWS_AT_ONCE] =
+                walk(self.depth, |lane, at| self.step(at, keys, starts[lane]));
+            for (position, end) in (first..count).zip(ends) {
+                visit(position, self.nodes[end as usize].leaf_number());
+            }
         }
     }
 
-    /// Calls `visit` with the position of each tree, and the leaf that `row` reaches in it.
+    /// Calls `visit` with the position of each tree, and the leaf that one row reaches in it.
     #[inline(always)]
-    pub fn for_each_tree(trees: &[Self], row: &[f64], mut visit: impl FnMut(usize, usize)) {
-        for first in (0..trees.len()).step_by(WALKS) {
-            let group = std::array::from_fn(|lane| &trees[(first + lane).min(trees.len() - 1)]);
-            let leaves = Self::leaves(group, [row; WALKS]);
-            (first..trees.len()).zip(leaves).for_each(|(position, leaf)| visit(position, leaf));
+    pub fn for_each_tree(trees: &[Self], keys: &[u64], mut visit: impl FnMut(usize, usize)) {
+        for first in (0..trees.len()).step_by(TREES_AT_ONCE) {
+            let group: [_; TREES_AT_ONCE] =
+                std::array::from_fn(|lane| &trees[(first + lane).min(trees.len() - 1)]);
+            let depth = group.iter().fold(0, |depth, tree| tree.depth.max(depth));
+            let ends: [_; TREES_AT_ONCE] = walk(depth, |lane, at| group[lane].step(at, keys, 0));
+            for (position, end) in (first..trees.len()).zip(ends) {
+                visit(position, trees[position].nodes[end as usize].leaf_number());
+            }
         }
     }
 
@@ -160,8 +159,25 @@ impl Tree {
     }
 }
 
-/// How many walks advance together.
-pub(super) const WALKS: usize = 8;
+pub(super) const ROWS_AT_ONCE: usize = 32;
+const TREES_AT_ONCE: usize = 16;
+/// Only past this depth does it pay to check whether every walk has ended.
+const USUAL_DEPTH: usize = 16;
+
+/// Where `N` walks from the root end. They advance together, so that their loads overlap.
+#[inline(always)]
+fn walk<const N: usize>(depth: usize, step: impl Fn(usize, u32) -> u32) -> [u32; N] {
+    let mut at = [0; N];
+    for level in 1..=depth {
+        for (lane, at) in at.iter_mut().enumerate() {
+            *at = step(lane, *at);
+        }
+        if level > USUAL_DEPTH && (0..N).all(|lane| step(lane, at[lane]) == at[lane]) {
+            break;
+        }
+    }
+    at
+}
 
 impl std::fmt::Debug for Tree {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

@@ -9,6 +9,7 @@ use rand::RngExt;
 use rayon::prelude::*;
 
 use super::lists::{Lists, Orders};
+use super::random_cut::RandomCuts;
 use super::sample::{Sample, draw_counts};
 use super::scan::Scan;
 use super::{Forest, forest_kind::Kind};
@@ -101,6 +102,7 @@ struct Grower<'a> {
     sample: Sample,
     lists: Lists<'a>,
     scan: Scan,
+    random_cuts: RandomCuts,
     features: Vec<u32>,
 }
 
@@ -109,7 +111,14 @@ impl<'a> Grower<'a> {
         let (rows, targets) = plan.targets.dim();
         let sample = Sample::new(rows, targets);
         let scan = Scan::new(sample.pairs, plan.min_leaf);
-        Self { plan, sample, lists: Lists::new(&plan.orders, rows), scan, features: Vec::new() }
+        Self {
+            plan,
+            sample,
+            lists: Lists::new(&plan.orders, rows),
+            scan,
+            random_cuts: RandomCuts::default(),
+            features: Vec::new(),
+        }
     }
 
     /// Forgets the last tree, draws the next one's rows, and returns how many are distinct.
@@ -131,7 +140,10 @@ impl<'a> Grower<'a> {
         (start, len): (usize, usize),
         random: &mut Generator,
     ) -> Option<(Split, f64)> {
-        let Self { plan, sample, lists, scan, features } = self;
+        let Self { plan, sample, lists, scan, random_cuts, features } = self;
+        if let Orders::Unneeded = plan.orders {
+            random_cuts.enter(sample, scan, lists.rows(start, len), plan.targets.ncols());
+        }
         let (mut best, mut best_gain) = (None, -1.0);
         // Every way of parting two rows gains the same.
         let mut wanted = if len == 2 { 1 } else { plan.candidates };
@@ -141,8 +153,7 @@ impl<'a> Grower<'a> {
             let feature = features[tried];
             let column = &plan.columns[feature as usize];
             let cut = if let Orders::Unneeded = plan.orders {
-                let rows = lists.rows(start, len);
-                let Some(cut) = scan.random_cut(sample, rows, column, random) else { continue };
+                let Some(cut) = random_cuts.draw(simd, scan, column, random) else { continue };
                 (cut.0 > best_gain).then_some(cut)
             } else {
                 let ordered = lists.ordered(feature as usize, start, len);

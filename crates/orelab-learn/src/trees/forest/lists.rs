@@ -3,9 +3,10 @@
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
-use super::scan::{LANES, Ordered};
+use super::scan::Ordered;
 use crate::trees::columns::sort_key;
-use crate::trees::partition::{mark_sides, partition};
+use crate::trees::leader::LANES;
+use crate::trees::partition::{GROUP, mark_sides, partition, partition_few, side_bits};
 
 /// How the rows of a node come to be in a feature's order. Sorting is done once for the forest.
 pub(super) enum Orders {
@@ -31,7 +32,8 @@ impl Orders {
     }
 }
 
-/// Rows in ascending order of one feature.
+/// Rows in ascending order of one feature. A tree's lists are padded, so that a vector can be read
+/// from any position.
 #[derive(Clone, Default)]
 pub(super) struct List {
     rows: Vec<u32>,
@@ -65,7 +67,7 @@ impl List {
     fn keep_drawn(&mut self, all: &Self, counts: &[u32]) {
         for (to, from) in [(&mut self.rows, &all.rows), (&mut self.ranks, &all.ranks)] {
             if !from.is_empty() {
-                to.resize(from.len() + LANES, 0);
+                to.resize(from.len() + GROUP, 0);
                 let mut kept = 0;
                 for (&item, &row) in from.iter().zip(&all.rows) {
                     to[kept] = item;
@@ -114,6 +116,7 @@ impl<'a> Lists<'a> {
         } else {
             self.lists[0].rows.clear();
             self.lists[0].rows.extend((0..counts.len() as u32).filter(|&r| counts[r as usize] > 0));
+            self.lists[0].rows.extend([0; GROUP]);
         }
         counts.iter().filter(|&&count| count > 0).count()
     }
@@ -161,14 +164,23 @@ impl<'a> Lists<'a> {
         }
         let mut left = 0;
         for list in lists {
-            let rows = &mut list.rows[start..][..len];
-            mark_sides(rows, sides, |row| goes_right[row as usize]);
-            left = partition(simd, rows, sides, spare);
+            let (rows, side) = (&list.rows[start..][..len], |row| goes_right[row as usize]);
+            let few = (len <= GROUP).then(|| side_bits(rows, side));
+            if few.is_none() {
+                mark_sides(rows, sides, side);
+            }
+            for items in [&mut list.rows, &mut list.ranks] {
+                left = match few {
+                    _ if items.is_empty() => continue,
+                    Some(bits) => {
+                        let group = items[start..].first_chunk_mut().expect("lists are padded");
+                        partition_few(simd, group, len, bits)
+                    }
+                    None => partition(simd, &mut items[start..][..len], sides, spare),
+                };
+            }
             if !splits_again(left.max(len - left)) {
                 break;
-            }
-            if let Some(ranks) = list.ranks.get_mut(start..start + len) {
-                partition(simd, ranks, sides, spare);
             }
         }
         left

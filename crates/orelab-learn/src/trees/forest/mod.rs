@@ -6,6 +6,7 @@ mod model;
 mod out_of_bag;
 mod parameters;
 mod quantiles;
+mod random_cut;
 mod sample;
 mod scan;
 #[cfg(test)]

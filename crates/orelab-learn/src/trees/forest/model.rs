@@ -2,6 +2,7 @@ use fearless_simd::Level;
 use ndarray::{Array2, Array3, ArrayRef2, ArrayView2, Axis};
 use orelab_core::{Classification, Classifier, FittedClassifier, FittedRegressor, Regressor};
 use orelab_core::{Error, Labels, Prediction, Result, Training};
+use orelab_validation::metrics::{ConfusionMatrix, Scores};
 use serde::{Deserialize, Serialize};
 
 use super::forest_kind::{self, Kind, Numeric};
@@ -144,9 +145,11 @@ where
 
     fn train(&self, training: &Training<'_>) -> Result<Self::Model> {
         ForestModel::fit(self, training, training.targets(), |rows, predicted| {
-            let observed: Array2<f64> = training.targets().select(Axis(0), rows);
-            let errors = (predicted - &observed).pow2().sum_axis(Axis(0)) / rows.len() as f64;
-            Ok(1.0 - (errors / observed.var_axis(Axis(0), 0.0)).sum() / observed.ncols() as f64)
+            let observed = training.targets().select(Axis(0), rows);
+            let pairs = observed.columns().into_iter().zip(predicted.columns());
+            let scores =
+                pairs.map(|(observed, predicted)| Ok(Scores::new(&observed, &predicted)?.r2));
+            Ok(scores.sum::<Result<f64>>()? / observed.ncols() as f64)
         })
     }
 }
@@ -165,8 +168,8 @@ impl Classifier for RandomForestClassifier {
         let indicators = Array2::from_shape_fn(shape, |(row, c)| f64::from(classes[row] == c));
         ForestModel::fit(self, training, indicators.view(), |rows, shares| {
             let chosen = Classification::from(Prediction::new(shares)).classes;
-            let right = rows.iter().zip(chosen).filter(|&(&row, c)| c == Some(classes[row]));
-            Ok(right.count() as f64 / rows.len() as f64)
+            let observed = Vec::from_iter(rows.iter().map(|&row| classes[row]));
+            Ok(ConfusionMatrix::new(&observed, &chosen)?.accuracy())
         })
     }
 }

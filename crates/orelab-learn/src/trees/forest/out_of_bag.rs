@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::sample::draw_counts;
+use crate::trees::columns::sort_keys;
 use crate::trees::ensemble::block_rows;
 use crate::trees::tree::Tree;
 
@@ -17,7 +18,8 @@ use crate::trees::tree::Tree;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct OutOfBag {
-    /// R², averaged over the targets; or for a classifier, the share of samples classified rightly.
+    /// R², averaged over the targets, and NaN if one is constant. For a classifier, the share of
+    /// samples classified rightly.
     pub score: f64,
     /// Samples that every tree drew, which the score omits.
     pub unscored: usize,
@@ -34,7 +36,7 @@ pub(super) fn predictions(
     outputs: usize,
 ) -> Result<(Vec<usize>, Array2<f64>)> {
     let (rows, width) = features.dim();
-    let flat = features.to_slice().expect("training data are row-major");
+    let keys = sort_keys(features.to_slice().expect("training data are row-major"));
     // Each row's sums, then its count of trees.
     let mut sums = Array2::zeros((rows, outputs + 1));
     let block = block_rows(rows, width + outputs, BATCH);
@@ -51,8 +53,8 @@ pub(super) fn predictions(
             for (tree, all) in trees.iter().zip(&left_out) {
                 let below = |end: usize| all.partition_point(|&row| row < end);
                 let here = &all[below(first)..below(first + block)];
-                let row = |position: usize| &flat[here[position] * width..][..width];
-                tree.for_each_leaf(here.len(), row, |position, leaf| {
+                let start = |position: usize| here[position] * width;
+                tree.for_each_leaf(&keys, here.len(), start, |position, leaf| {
                     let sums = &mut sums[(here[position] - first) * (outputs + 1)..];
                     tree.add_leaf(leaf, &mut sums[..outputs]);
                     sums[outputs] += 1.0;

@@ -7,6 +7,7 @@ use orelab_core::{Error, Result};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::trees::columns::sort_keys;
 use crate::trees::tree::Tree;
 
 /// Keeps rounding in the summed weights from moving a quantile to the next sample.
@@ -30,10 +31,9 @@ struct Members {
 }
 
 impl Members {
-    fn new(tree: &Tree, features: &[f64], width: usize) -> Self {
-        let mut leaves = vec![0; features.len() / width];
-        let row = |index: usize| &features[index * width..][..width];
-        tree.for_each_leaf(leaves.len(), row, |index, leaf| leaves[index] = leaf);
+    fn new(tree: &Tree, keys: &[u64], width: usize) -> Self {
+        let mut leaves = vec![0; keys.len() / width];
+        tree.for_each_leaf(keys, leaves.len(), |row| row * width, |row, leaf| leaves[row] = leaf);
         let mut starts = vec![0; tree.leaf_count() + 1];
         leaves.iter().for_each(|&leaf| starts[leaf] += 1);
         (1..starts.len()).for_each(|leaf| starts[leaf] += starts[leaf - 1]);
@@ -60,7 +60,9 @@ impl KeptSamples {
     pub fn validate(&self, features: usize, targets: usize) -> Result<()> {
         let rows = self.features.nrows();
         let fits = self.features.ncols() == features && self.targets.dim() == (rows, targets);
-        Error::require_intact(fits, "its kept samples have the wrong shape")
+        Error::require_intact(fits, "its kept samples have the wrong shape")?;
+        let finite = self.features.iter().all(|value| value.is_finite());
+        Error::require_intact(finite, "its kept samples are not finite")
     }
 
     /// Indexed by row, target and level. `rows` has the right width.
@@ -75,7 +77,7 @@ impl KeptSamples {
             if row.iter().any(|value| !value.is_finite()) {
                 return;
             }
-            Tree::for_each_tree(trees, &row, |tree, leaf| {
+            Tree::for_each_tree(trees, &sort_keys(&row), |tree, leaf| {
                 let sharing = members[tree].of(leaf);
                 for &sample in sharing {
                     if weights[sample as usize] == 0.0 {
@@ -94,8 +96,8 @@ impl KeptSamples {
         // Not built inside `get_or_init`: while it waits, a rayon thread may take up another call
         // on this model, which would then wait for itself.
         self.members.get().unwrap_or_else(|| {
-            let features = self.features.as_slice().expect("kept samples are row-major");
-            let index = |tree| Members::new(tree, features, self.features.ncols());
+            let keys = sort_keys(self.features.as_slice().expect("kept samples are row-major"));
+            let index = |tree| Members::new(tree, &keys, self.features.ncols());
             let members = trees.par_iter().map(index).collect();
             self.members.get_or_init(|| members)
         })

@@ -5,13 +5,9 @@
 //! factor `w`. With a target of 0 or 1 for each class, the same fall is that of Gini impurity.
 
 use fearless_simd::{f64x2, f64x8, mask64x8, prelude::*, u32x8};
-use orelab_core::random::Generator;
-use rand::RngExt;
 
 use super::sample::{Pair, Sample};
-
-/// Thresholds tried at once.
-pub(super) const LANES: usize = 8;
+use crate::trees::leader::{LANES, Leader};
 
 /// A node's `len` rows in the order of a feature. Both slices run on for [`LANES`] more.
 pub(super) struct Ordered<'a> {
@@ -33,15 +29,14 @@ pub(super) struct Scan {
     pub weight: f64,
     /// Each channel's total over the weight.
     pub means: Vec<Pair>,
-    min_leaf: usize,
+    pub min_leaf: usize,
     sums: Vec<Pair>,
-    values: Vec<f64>,
 }
 
 impl Scan {
     pub fn new(pairs: usize, min_leaf: usize) -> Self {
         let zeros = vec![[0.0; 2]; pairs];
-        Self { weight: 0.0, means: zeros.clone(), min_leaf, sums: zeros, values: Vec::new() }
+        Self { weight: 0.0, means: zeros.clone(), min_leaf, sums: zeros }
     }
 
     /// Turns to the node that holds `rows`.
@@ -62,8 +57,7 @@ impl Scan {
         to_beat: f64,
     ) -> Option<(f64, usize)> {
         let (first, end) = (self.min_leaf - 1, ordered.len - self.min_leaf);
-        let mut positions = f64x8::from_fn(simd, |lane| lane as f64);
-        let (mut best, mut best_positions) = (f64x8::splat(simd, to_beat), positions);
+        let mut leader = Leader::new(simd, to_beat);
         let mut leading = f64x2::splat(simd, 0.0);
         for start in (0..end).step_by(LANES) {
             let rows = &ordered.rows[start..][..LANES];
@@ -80,65 +74,15 @@ impl Scan {
             }
             let gains = squares / (left * (f64x8::splat(simd, self.weight) - left));
 
-            let allowed = positions.simd_ge(first as f64) & positions.simd_lt(end as f64);
-            let mut better = allowed & gains.simd_gt(best);
+            let mut allowed = leader.next.simd_ge(first as f64) & leader.next.simd_lt(end as f64);
             if let Some(ranks) = ordered.ranks {
                 let here = u32x8::from_slice(simd, &ranks[start..][..LANES]);
                 let next = u32x8::from_slice(simd, &ranks[start + 1..][..LANES]);
-                better &= mask64x8::from_bitmask(simd, here.simd_lt(next).to_bitmask());
+                allowed &= mask64x8::from_bitmask(simd, here.simd_lt(next).to_bitmask());
             }
-            best = better.select(gains, best);
-            best_positions = better.select(positions, best_positions);
-            positions += LANES as f64;
+            leader.offer(gains, allowed);
         }
-        if !best.simd_gt(to_beat).any_true() {
-            return None;
-        }
-        let gain = best.reduce_max();
-        let tied = best.simd_eq(gain).select(best_positions, f64x8::splat(simd, f64::MAX));
-        Some((gain, tied.reduce_min() as usize))
-    }
-
-    /// The gain and the threshold of a cut drawn uniformly over the range of `rows`, or `None` if
-    /// they have one value. A cut that leaves too small a leaf has a gain of minus infinity.
-    #[inline(always)]
-    pub fn random_cut(
-        &mut self,
-        sample: &Sample,
-        rows: &[u32],
-        column: &[f64],
-        random: &mut Generator,
-    ) -> Option<(f64, f64)> {
-        let (mut low, mut high) = (f64::MAX, f64::MIN);
-        self.values.resize(rows.len(), 0.0);
-        for (value, &row) in self.values.iter_mut().zip(rows) {
-            *value = column[row as usize];
-            low = if *value < low { *value } else { low };
-            high = if *value > high { *value } else { high };
-        }
-        if low == high {
-            return None;
-        }
-        let share: f64 = random.random();
-        let drawn = (1.0 - share) * low + share * high;
-        let threshold = if (low..high).contains(&drawn) { drawn } else { low };
-
-        let kept = self.values.iter().filter(|&&value| value <= threshold).count();
-        if kept.min(rows.len() - kept) < self.min_leaf {
-            return Some((f64::NEG_INFINITY, threshold));
-        }
-        for (pair, sums) in self.sums.iter_mut().enumerate() {
-            *sums = rows.iter().zip(&self.values).fold([0.0; 2], |[a, b], (&row, &value)| {
-                let keep = u64::from(value <= threshold).wrapping_neg();
-                let channels = sample.channels[row as usize * sample.pairs + pair];
-                let [c, d] = channels.map(|channel| f64::from_bits(channel.to_bits() & keep));
-                [a + c, b + d]
-            });
-        }
-        let left = self.sums[0][0];
-        let channels = self.sums.as_flattened().iter().zip(self.means.as_flattened());
-        let squares: f64 = channels.map(|(sum, mean)| (sum - left * mean).powi(2)).sum();
-        Some((squares / (left * (self.weight - left)), threshold))
+        leader.winner()
     }
 }
 

@@ -83,10 +83,13 @@ fn sorting_at_each_node_matches_kept_orders() {
 #[test]
 fn vector_levels_grow_the_same_trees() {
     let (x, y) = (uniform(0, 200, 4).mapv(|value| (90.0 * value).round()), uniform(1, 200, 3));
-    let forest = RandomForest::new().trees(3);
-    let grow = |level| grow::grow_trees(&forest, x.view(), y.view(), Monitor::default(), level);
-    let bytes = |level| to_bytes(&grow(level).unwrap()).unwrap();
-    assert_eq!(bytes(Level::new()), bytes(Level::baseline()));
+    let (x, y, monitor) = (x.view(), y.view(), Monitor::default());
+    let bytes = |level| {
+        let exact = grow::grow_trees(&RandomForest::new().trees(3), x, y, monitor, level);
+        let random = grow::grow_trees(&ExtraTrees::new().trees(3), x, y, monitor, level);
+        to_bytes(&(exact.unwrap(), random.unwrap())).unwrap()
+    };
+    assert!(bytes(Level::new()) == bytes(Level::baseline()));
 }
 
 #[test]
