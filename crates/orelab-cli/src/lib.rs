@@ -2,6 +2,7 @@
 
 mod commands;
 mod context;
+mod samples_input;
 mod spectra_input;
 
 use std::num::NonZeroU16;

@@ -7,3 +7,4 @@ pub mod iron;
 pub mod model_file;
 pub mod samples;
 pub mod simulate;
+pub mod variography;

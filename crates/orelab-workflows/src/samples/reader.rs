@@ -1,0 +1,169 @@
+use ndarray::{Array1, Array2, Axis, s};
+use orelab_table::{
+    AssayRules, Column, ColumnNames, Error, Repairs, Result, Role, Table, is_missing,
+};
+
+use super::{Categories, Samples, Variable};
+
+/// Turns a table into [`Samples`].
+///
+/// Coordinates and holes are found by their usual names. Values are read as assays, so -99 is
+/// missing and `<0.01` is half the limit. Without a z column, or with an empty one, the job is 2-D.
+///
+/// ```
+/// use orelab_table::Table;
+/// use orelab_workflows::samples::SampleReader;
+///
+/// let table = Table::from_bytes("a.csv", "BHID,East,North,Cu\nB,0,0,1.5\nA,5,0,-99\nA,5,1,2\n")?;
+/// let samples = SampleReader::new().read(&table, &["cu"])?;
+/// assert_eq!(samples.first_values().to_vec(), [1.5, 2.0]);
+/// assert_eq!(samples.hole_numbers(), Some(&[1, 0][..]));
+/// assert_eq!((samples.rows, samples.unvalued_rows), (vec![0, 2], vec![1]));
+/// # Ok::<(), orelab_table::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct SampleReader {
+    columns: ColumnNames,
+    rules: AssayRules,
+    keeps_partial_rows: bool,
+    takes_categories: bool,
+}
+
+impl SampleReader {
+    /// A reader of numeric variables, which keeps the rows that have them all.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Names the coordinate and hole columns.
+    pub fn columns(self, columns: ColumnNames) -> Self {
+        Self { columns, ..self }
+    }
+
+    /// Replaces the rules for missing codes and detection limits.
+    pub fn rules(self, rules: AssayRules) -> Self {
+        Self { rules, ..self }
+    }
+
+    /// Keeps a row if it has any of the variables. The others are NaN.
+    pub fn keep_partial_rows(self) -> Self {
+        Self { keeps_partial_rows: true, ..self }
+    }
+
+    /// Reads a column of text as [`levels`](Variable::levels), where it would be an error.
+    pub fn allow_categories(self) -> Self {
+        Self { takes_categories: true, ..self }
+    }
+
+    /// The position of every row, as for a table of targets. A missing coordinate is NaN.
+    ///
+    /// # Errors
+    /// If there is no x or y column, or a coordinate is neither a number nor missing.
+    pub fn points(&self, table: &Table) -> Result<Array2<f64>> {
+        let mut axes = vec![self.columns.require(table, Role::X)?];
+        axes.push(self.columns.require(table, Role::Y)?);
+        axes.extend(self.columns.find(table, Role::Z)?);
+        let points = table.matrix(&axes)?;
+        let is_flat = axes.len() == 3 && points.column(2).iter().all(|z| z.is_nan());
+        Ok(if is_flat && !points.is_empty() {
+            points.slice(s![.., ..2]).to_owned()
+        } else {
+            points
+        })
+    }
+
+    /// The samples of the variables with these names.
+    ///
+    /// # Errors
+    /// If a column is absent, a cell unreadable, or a hole unnamed; if no row has both a position
+    /// and a value; or if the coordinates are only the collars'.
+    pub fn read(&self, table: &Table, names: &[impl AsRef<str>]) -> Result<Samples> {
+        let refuse = |problem: String| Error::File { file: table.file().to_owned(), problem };
+        let points = self.points(table)?;
+        let mut values = Array2::zeros((table.row_count(), names.len()));
+        let mut variables = Vec::new();
+        for (name, mut into) in names.iter().zip(values.columns_mut()) {
+            let (variable, numbers) = self.variable(table.column(name.as_ref())?)?;
+            into.assign(&numbers);
+            variables.push(variable);
+        }
+
+        let needed = if self.keeps_partial_rows { 1 } else { names.len() };
+        let (located, unlocated_rows): (Vec<_>, Vec<_>) =
+            (0..table.row_count()).partition(|&row| points.row(row).iter().all(|c| c.is_finite()));
+        let has_values =
+            |&row: &usize| values.row(row).iter().filter(|v| v.is_finite()).count() >= needed;
+        let (rows, unvalued_rows): (Vec<_>, Vec<_>) = located.into_iter().partition(has_values);
+        if rows.is_empty() {
+            let names: Vec<&str> =
+                variables.iter().map(|variable| variable.name.as_str()).collect();
+            let names = names.join(if self.keeps_partial_rows { " or " } else { " and " });
+            return Err(refuse(format!("no row has its coordinates and a value of {names}")));
+        }
+        let samples = Samples {
+            points: points.select(Axis(0), &rows),
+            values: if rows.len() == values.nrows() {
+                values
+            } else {
+                values.select(Axis(0), &rows)
+            },
+            variables,
+            holes: self.holes(table, &rows)?,
+            rows,
+            unvalued_points: points.select(Axis(0), &unvalued_rows),
+            unvalued_rows,
+            unlocated_rows,
+        };
+        if matches!(self.columns.find(table, Role::From), Ok(Some(_))) && are_at_collars(&samples) {
+            let problem = "all the intervals of each hole have the same x, y and z, as collars do: \
+                           place them down the holes first, with `orelab composite`";
+            return Err(refuse(problem.to_owned()));
+        }
+        Ok(samples)
+    }
+
+    fn variable(&self, column: Column<'_>) -> Result<(Variable, Array1<f64>)> {
+        let name = column.name().to_owned();
+        let is_text = self.takes_categories && !column.is_numeric();
+        if !is_text || column.texts().all(is_missing) {
+            let assays = column.assays(&self.rules)?;
+            return Ok((
+                Variable { name, levels: None, repairs: assays.repairs },
+                assays.values.into(),
+            ));
+        }
+        let labels = column.labels()?;
+        let Categories { names, numbers } =
+            Categories::new(labels.iter().copied().filter(|label| !is_missing(label)));
+        let mut numbers = numbers.into_iter().map(|number| number as f64);
+        let code = |label: &&str| if is_missing(label) { None } else { numbers.next() };
+        let codes = labels.iter().map(code).map(|code| code.unwrap_or(f64::NAN)).collect();
+        Ok((Variable { name, levels: Some(names), repairs: Repairs::default() }, codes))
+    }
+
+    fn holes(&self, table: &Table, rows: &[usize]) -> Result<Option<Categories>> {
+        let Some(column) = self.columns.find(table, Role::Hole)? else { return Ok(None) };
+        let labels = column.labels()?;
+        let unnamed: Vec<usize> =
+            rows.iter().copied().filter(|&row| labels[row].is_empty()).collect();
+        match unnamed.first() {
+            None => Ok(Some(Categories::new(rows.iter().map(|&row| labels[row])))),
+            Some(_) if unnamed.len() == rows.len() => Ok(None),
+            Some(&row) => {
+                let advice = "name it, or ignore the holes with --columns hole=";
+                Err(column.error(row, format_args!("the hole has no name: {advice}")))
+            }
+        }
+    }
+}
+
+/// Whether some hole has several samples, yet none has two positions.
+fn are_at_collars(samples: &Samples) -> bool {
+    let Some(holes) = samples.holes.as_ref().filter(|_| samples.points.ncols() == 3) else {
+        return false;
+    };
+    let mut firsts = vec![None; holes.names.len()];
+    let mut placed = samples.points.outer_iter().zip(&holes.numbers);
+    firsts.len() < samples.count()
+        && placed.all(|(point, &hole)| *firsts[hole].get_or_insert(point) == point)
+}

@@ -1,0 +1,92 @@
+//! A saved variogram is its text, so it can be read and edited.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use orelab_geostat::variography::{SpecError, Variogram};
+use orelab_table::{AtomicFile, decode_text};
+
+/// Far more than the text of any model.
+const MAX_BYTES: u64 = 1 << 20;
+
+/// Why a variogram could not be loaded or saved.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum FileError {
+    /// The file could not be read.
+    #[error(
+        "cannot read {}: {cause}. A variogram is a saved file, or text such as \
+         'nugget(1) + spherical(9, 300)'",
+        path.display()
+    )]
+    Read {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The file could not be written.
+    #[error("cannot write {}: {cause}", path.display())]
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The file holds something else.
+    #[error("{}: {cause}", path.display())]
+    Content {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with its text.
+        cause: SpecError,
+    },
+    /// The text is not a variogram.
+    #[error(transparent)]
+    Text(#[from] SpecError),
+}
+
+/// The model in the file that `spec` names, or else the model that `spec` spells.
+///
+/// # Errors
+/// If it is neither.
+///
+/// ```
+/// use orelab_workflows::variography::{load, save};
+///
+/// let model = load("nugget(1) + spherical(9, 300)")?;
+/// let folder = tempfile::tempdir()?;
+/// let path = folder.path().join("copper (oxide).txt");
+/// save(&model, &path)?;
+/// assert_eq!(load(&path)?, model);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn load(spec: impl AsRef<Path>) -> Result<Variogram, FileError> {
+    let path = spec.as_ref().to_owned();
+    if let Some(text) = path.to_str().filter(|text| text.contains('(') && !path.exists()) {
+        return Ok(text.parse()?);
+    }
+    let mut bytes = Vec::new();
+    let read = File::open(&path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
+    match read {
+        Ok(size) if size as u64 > MAX_BYTES => {
+            Err(FileError::Read { path, cause: io::Error::other("it is over 1 MB") })
+        }
+        Ok(_) => decode_text(bytes).parse().map_err(|cause| FileError::Content { path, cause }),
+        Err(cause) => Err(FileError::Read { path, cause }),
+    }
+}
+
+/// Writes the model's text, whole or not at all.
+///
+/// # Errors
+/// If the file cannot be written.
+pub fn save(model: &Variogram, path: impl AsRef<Path>) -> Result<(), FileError> {
+    let write = || {
+        let mut file = AtomicFile::create(&path)?;
+        writeln!(file, "{model}")?;
+        file.commit()
+    };
+    write().map_err(|cause| FileError::Write { path: path.as_ref().to_owned(), cause })
+}
