@@ -1,6 +1,7 @@
 use std::fmt::Display;
 
 use crate::assay::Reading;
+use crate::concentration::is_concentration;
 use crate::error::quote;
 use crate::{Decimal, Error, Result, Table, is_missing, parse_number};
 
@@ -68,12 +69,18 @@ impl<'t> Column<'t> {
     /// Whether most of the cells that are not missing hold numbers or detection limits.
     ///
     /// A column of grades with one mistyped cell is numeric, so that reading it names the mistake.
+    /// So is a [concentration](Self::is_concentration) with any number.
     /// A column with no values at all is not.
     pub fn is_numeric(self) -> bool {
         const SAMPLE: usize = 1000;
         let present = self.texts().filter(|text| !is_missing(text)).take(SAMPLE);
         let votes = present.map(|text| if Reading::is_number_like(text) { 1 } else { -1 });
-        votes.clone().next().is_some() && votes.sum::<i32>() >= 0
+        votes.clone().any(|vote| vote > 0) && (self.is_concentration() || votes.sum::<i32>() >= 0)
+    }
+
+    /// Whether the name is that of an element, an oxide or a grade, or has a concentration's unit.
+    pub fn is_concentration(self) -> bool {
+        is_concentration(self.name())
     }
 
     /// An error that names the file, the line of `row` and this column.

@@ -149,6 +149,11 @@ impl ColumnNames {
         let taken: Vec<_> = self.given().filter_map(|(_, name)| table.find(name)).collect();
         let free = table.columns().filter(|column| !taken.contains(column));
         let mut ranked: Vec<_> = free.filter_map(|c| Some((role.rank(c.name())?, c))).collect();
+        if role == Role::Y && ranked.len() > 1 {
+            // Beside a northing that is named like the easting, `Y` is yttrium.
+            let x = self.find(table, Role::X)?.map(Column::name);
+            ranked.retain(|(_, column)| column.name() != "Y" || x == Some("X"));
+        }
         ranked.sort_by_key(|(rank, _)| *rank);
         match ranked[..] {
             [] => Ok(None),

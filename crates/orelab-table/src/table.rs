@@ -121,6 +121,11 @@ impl Table {
         segment.first_line + segment.lines[row] as usize
     }
 
+    /// The line of every row.
+    pub fn lines(&self) -> impl Iterator<Item = usize> + Clone {
+        self.segments.iter().flat_map(|s| s.lines.iter().map(|&line| s.first_line + line as usize))
+    }
+
     pub(crate) fn locate(&self, row: usize) -> (&Segment, usize) {
         assert!(row < self.row_count(), "row {row} of a table of {}", self.row_count());
         let segment = &self.segments[self.segments.partition_point(|s| s.first_row <= row) - 1];
