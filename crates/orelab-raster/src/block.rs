@@ -1,5 +1,8 @@
 //! The stored bytes of one window, and their decoding into tiles.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f64x8};
+use fearless_simd_macros::simd;
 use ndarray::Array2;
 use orelab_envi::ByteOrder;
 
@@ -37,15 +40,16 @@ impl Block {
         let left = window.column - self.window.column;
         let rows = window.row - self.window.row..;
 
-        let mut runs = [[0.0; RUN]; 8];
+        let (mut runs, level) = (Runs([[0.0; RUN]; 8]), Level::new());
         for (row, values) in rows.clone().zip(values.chunks_mut(window.width * bands)) {
             if image.planes[0].is_interleaved() {
                 self.decode_spectra(image, row * self.window.width + left, values);
                 continue;
             }
             for (column, values) in (left..).step_by(RUN).zip(values.chunks_mut(RUN * bands)) {
-                for (group, channels) in image.channels.chunks(runs.len()).enumerate() {
-                    for (channel, run) in channels.iter().zip(&mut runs) {
+                // Last first, so that what a short group spoils is written afterwards.
+                for (group, channels) in image.channels.chunks(8).enumerate().rev() {
+                    for (channel, run) in channels.iter().zip(&mut runs.0) {
                         self.decode_run(
                             image,
                             channel,
@@ -54,7 +58,8 @@ impl Block {
                             &mut run[..values.len() / bands],
                         );
                     }
-                    transpose(&runs[..channels.len()], &mut values[group * runs.len()..], bands);
+                    let values = &mut values[group * 8..];
+                    dispatch!(level, simd => transpose(simd, &runs, channels.len(), values, bands));
                 }
             }
         }
@@ -126,17 +131,54 @@ impl Block {
     }
 }
 
-/// Writes the runs side by side at the start of each `stride` of `values`.
-fn transpose(runs: &[[f64; RUN]], values: &mut [f64], stride: usize) {
-    fn first<const N: usize>(runs: &[[f64; RUN]], values: &mut [f64], stride: usize) {
-        for (pixel, spectrum) in (0..RUN).zip(values.chunks_mut(stride)) {
-            let bands: [f64; N] = std::array::from_fn(|band| runs[band][pixel]);
-            spectrum[..N].copy_from_slice(&bands);
+/// Eight bands of consecutive pixels.
+#[repr(align(64))]
+struct Runs([[f64; RUN]; 8]);
+
+/// Writes the first `count` runs side by side at the start of each `stride` of `values`.
+///
+/// With fewer than eight, the values that follow each pixel's are spoilt.
+#[simd]
+fn transpose<S: Simd>(simd: S, runs: &Runs, count: usize, values: &mut [f64], stride: usize) {
+    let mut first = 0;
+    while first < RUN && (first + 7) * stride + 8 <= values.len() {
+        let mut rows = [f64x8::splat(simd, 0.0); 8];
+        for (row, run) in rows.iter_mut().zip(&runs.0) {
+            *row = f64x8::from_slice(simd, &run[first..first + 8]);
+        }
+        // Three perfect shuffles turn eight rows into eight columns.
+        for _ in 0..3 {
+            let before = rows;
+            for pair in 0..4 {
+                (rows[2 * pair], rows[2 * pair + 1]) = before[pair].interleave(before[pair + 4]);
+            }
+        }
+        for (pixel, row) in (first..).zip(rows) {
+            row.store_slice(&mut values[pixel * stride..][..8]);
+        }
+        first += 8;
+    }
+    for (pixel, spectrum) in values.chunks_mut(stride).enumerate().skip(first) {
+        spectrum.iter_mut().zip(&runs.0[..count]).for_each(|(value, run)| *value = run[pixel]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn runs_are_transposed_at_every_level() {
+        let runs = Runs(std::array::from_fn(|band| {
+            std::array::from_fn(|pixel| (pixel * 8 + band) as f64)
+        }));
+        for level in [Level::new(), Level::baseline()] {
+            for (bands, pixels) in [(1, 30), (7, RUN), (8, 19), (8, RUN)] {
+                let mut values = vec![0.0; bands * pixels];
+                dispatch!(level, simd => transpose(simd, &runs, bands, &mut values, bands));
+                let expected = (0..values.len()).map(|index| runs.0[index % bands][index / bands]);
+                assert!(values.iter().copied().eq(expected));
+            }
         }
     }
-    let unrolled = [
-        first::<1>, first::<2>, first::<3>, first::<4>, first::<5>, first::<6>, first::<7>,
-        first::<8>,
-    ];
-    unrolled[runs.len() - 1](runs, values, stride);
 }

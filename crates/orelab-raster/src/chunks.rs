@@ -8,8 +8,8 @@ use std::io;
 use orelab_envi::ByteOrder;
 use positioned_io::ReadAt;
 
-use crate::Window;
 use crate::plane::Plane;
+use crate::{Window, lzw};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Compression {
@@ -153,8 +153,11 @@ fn accumulate<const N: usize>(values: &mut [[u8; N]], stride: usize) {
         value.copy_from_slice(&sum.to_le_bytes()[..N]);
         sum
     };
-    if stride == 1 {
-        values.iter_mut().fold(0, |before, value| add(value, before));
+    // A few bands are summed one at a time in a register; many, side by side in vectors.
+    if stride < 16 {
+        for band in 0..stride {
+            values[band..].iter_mut().step_by(stride).fold(0, |before, value| add(value, before));
+        }
         return;
     }
     values.chunks_mut(stride).reduce(|before, pixel| {
@@ -170,8 +173,8 @@ fn accumulate<const N: usize>(values: &mut [[u8; N]], stride: usize) {
 pub struct Expander {
     packed: Vec<u8>,
     spare: Vec<u8>,
+    lzw: Vec<u8>,
     deflate: Option<flate2::Decompress>,
-    lzw: Option<weezl::decode::Decoder>,
 }
 
 impl Expander {
@@ -183,20 +186,6 @@ impl Expander {
             let status = stream.decompress(&self.packed, bytes, flate2::FlushDecompress::None);
             return status.is_ok() && stream.total_out() == bytes.len() as u64;
         }
-        let stream = self.lzw.get_or_insert_with(|| {
-            let tiff = weezl::decode::Configuration::with_tiff_size_switch(weezl::BitOrder::Msb, 8);
-            tiff.with_yield_on_full_buffer(true).build()
-        });
-        stream.reset();
-        let (mut read, mut written) = (0, 0);
-        while written < bytes.len() {
-            let step = stream.decode_bytes(&self.packed[read..], &mut bytes[written..]);
-            if step.status.is_err() || step.consumed_in + step.consumed_out == 0 {
-                return false;
-            }
-            read += step.consumed_in;
-            written += step.consumed_out;
-        }
-        true
+        lzw::expand(&self.packed, bytes, &mut self.lzw)
     }
 }

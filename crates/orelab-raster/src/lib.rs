@@ -34,6 +34,7 @@ mod error;
 mod formats;
 mod georeference;
 mod image;
+mod lzw;
 mod output;
 mod plane;
 mod stream;
