@@ -51,6 +51,13 @@ pub enum Error {
     Estimator(#[from] orelab_core::Error),
 }
 
+impl Error {
+    /// Whether the instrument is at fault: it does not reach the window, or has too few bands there.
+    pub fn is_lack_of_bands(&self) -> bool {
+        matches!(self, Self::WindowNotCovered { .. } | Self::TooFewBands { .. })
+    }
+}
+
 impl From<Error> for orelab_core::Error {
     fn from(error: Error) -> Self {
         match error {

@@ -30,6 +30,8 @@ mod hull;
 mod lanes;
 mod polynomial;
 mod preprocess;
+#[cfg(test)]
+mod tests;
 
 pub use absorption::{Absorption, Continuum, Feature, FeatureFinder, FeatureStatus, Fit};
 pub use bands::Window;

@@ -109,7 +109,10 @@ impl FeatureFinder {
         quotient.resize(values.len(), f64::NAN);
         match parameters.continuum {
             Continuum::Hull => self.hull.remove_checked(values, Removal::Quotient, quotient),
-            Continuum::AlreadyRemoved => quotient.copy_from_slice(values),
+            Continuum::AlreadyRemoved => {
+                let capped = |value: f64| if value.is_finite() { value.min(1.0) } else { f64::NAN };
+                quotient.iter_mut().zip(values).for_each(|(q, &value)| *q = capped(value));
+            }
         }
         let mut wavelengths = &self.wavelengths;
         if !complete {

@@ -81,7 +81,8 @@ pub enum Continuum {
     /// The upper convex hull of the bands inside the window.
     #[default]
     Hull,
-    /// The level 1: the spectra are quotients already, as of a hull over their whole range.
+    /// The level 1: the spectra are quotients already, as of a hull over their whole range. A
+    /// value above 1 counts as 1.
     AlreadyRemoved,
 }
 

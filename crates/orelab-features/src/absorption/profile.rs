@@ -47,7 +47,7 @@ impl Profile<'_> {
     /// The feature around the band `lowest`, which may reach as far as `bounds`.
     fn measure(&mut self, lowest: usize, bounds: Range<usize>) -> Feature {
         let (nm, quotient) = (self.wavelengths, self.quotient);
-        let mut depth = 1.0 - quotient[lowest];
+        let depth = 1.0 - quotient[lowest];
         if depth <= self.parameters.min_depth || depth.is_nan() {
             return flat(depth.max(0.0));
         }
@@ -57,11 +57,7 @@ impl Profile<'_> {
 
         let core = self.run_under(1.0 - LOCAL_SHARE * depth, lowest..lowest + 1, &bounds);
         let wavelength = match (self.curve, self.parameters.fit) {
-            (Some(curve), _) => {
-                let wavelength = curve.minimum(nm[lowest - 1], nm[lowest], nm[lowest + 1]);
-                depth = depth.max(1.0 - curve.at(wavelength));
-                wavelength
-            }
+            (Some(curve), _) => curve.minimum(nm[lowest - 1], nm[lowest], nm[lowest + 1]),
             (None, Fit::Band) => nm[lowest],
             (None, Fit::Local) if core.len() > LOCAL_DEGREE => self.local_minimum(core.clone()),
             (None, _) => self.parabola_minimum(lowest),

@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use super::kernels::rescale;
 use crate::Result;
 use crate::bands::{ROUNDING_NM, check_increasing};
-use crate::polynomial::PolynomialFitter;
 
 /// Bands on each side of a join through which a line is drawn.
 const EDGE_BANDS: usize = 5;
@@ -75,7 +74,6 @@ impl Splice {
             anchor: self.anchor,
             detectors,
             wavelengths: wavelengths.into(),
-            fitter: PolynomialFitter::new(Level::new()),
         })
     }
 }
@@ -86,11 +84,10 @@ pub(super) struct Splicer {
     anchor: usize,
     detectors: Vec<Range<usize>>,
     wavelengths: Arc<[f64]>,
-    fitter: PolynomialFitter,
 }
 
 impl Splicer {
-    pub fn run(&mut self, level: Level, input: &[f64], output: &mut [f64]) {
+    pub fn run(&self, level: Level, input: &[f64], output: &mut [f64]) {
         let (anchor, count) = (self.anchor, self.detectors.len());
         for detector in (anchor..count).chain((0..anchor).rev()) {
             let bands = self.detectors[detector].clone();
@@ -116,25 +113,28 @@ impl Splicer {
         }
     }
 
-    fn first_level(&mut self, detector: usize, values: &[f64]) -> Option<f64> {
+    fn first_level(&self, detector: usize, values: &[f64]) -> Option<f64> {
         let Range { start, end } = self.detectors[detector];
         self.level_at_join(start, start..end.min(start + EDGE_BANDS), values)
     }
 
-    fn last_level(&mut self, detector: usize, values: &[f64]) -> Option<f64> {
+    fn last_level(&self, detector: usize, values: &[f64]) -> Option<f64> {
         let Range { start, end } = self.detectors[detector];
         self.level_at_join(end, start.max(end.saturating_sub(EDGE_BANDS))..end, values)
     }
 
     /// The line through the unmasked bands of `edge`, midway between band `join` and the one before.
-    fn level_at_join(&mut self, join: usize, edge: Range<usize>, values: &[f64]) -> Option<f64> {
-        let (mut x, mut y, mut count) = ([0.0; EDGE_BANDS], [0.0; EDGE_BANDS], 0_usize);
+    fn level_at_join(&self, join: usize, edge: Range<usize>, values: &[f64]) -> Option<f64> {
+        let at = self.wavelengths[join - 1].midpoint(self.wavelengths[join]);
+        let [mut count, mut sum_x, mut sum_y, mut xx, mut xy] = [0.0; 5];
         for band in edge.filter(|&band| values[band].is_finite()) {
-            (x[count], y[count]) = (self.wavelengths[band], values[band]);
-            count += 1;
+            let (x, y) = (self.wavelengths[band] - at, values[band]);
+            (count, sum_x, sum_y) = (count + 1.0, sum_x + x, sum_y + y);
+            (xx, xy) = (xx + x * x, xy + x * y);
         }
-        let degree = count.checked_sub(1)?.min(1);
-        let line = self.fitter.fit(&x[..count], &y[..count], degree);
-        Some(line.at(self.wavelengths[join - 1].midpoint(self.wavelengths[join])))
+        if count < 2.0 {
+            return (count > 0.0).then_some(sum_y);
+        }
+        Some((sum_y * xx - sum_x * xy) / (count * xx - sum_x * sum_x))
     }
 }
