@@ -7,4 +7,6 @@ pub mod iron;
 pub mod model_file;
 pub mod samples;
 pub mod simulate;
+mod status_table;
+pub mod tally;
 pub mod variography;
