@@ -1,1 +1,25 @@
+//! Every estimator that is not a tree or a composition of others.
 
+mod affine;
+mod elementwise;
+mod kernel;
+mod kernel_ridge;
+mod leave_out;
+#[cfg(feature = "smartcore")]
+mod linear;
+mod neighbours;
+mod network;
+mod parameters;
+mod pls;
+mod svm;
+#[cfg(test)]
+mod tests;
+
+pub use kernel_ridge::{KernelRidge, KernelRidgeModel, RidgeKernel};
+#[cfg(feature = "smartcore")]
+pub use linear::*;
+pub use neighbours::*;
+pub use network::*;
+pub use parameters::{Convergence, Tuned};
+pub use pls::{Pls, PlsCrossValidation, PlsModel};
+pub use svm::*;
