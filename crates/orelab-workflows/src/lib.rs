@@ -10,3 +10,4 @@ pub mod simulate;
 mod status_table;
 pub mod tally;
 pub mod variography;
+pub mod tabular;

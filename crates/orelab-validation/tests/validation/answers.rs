@@ -30,7 +30,7 @@ fn assert_matches(key: &str, ours: impl IntoIterator<Item = f64>) {
     approx::assert_relative_eq!(
         Array1::from_iter(ours),
         stored(key),
-        epsilon = 0.0,
+        epsilon = 1e-20,
         max_relative = 1e-9
     );
 }

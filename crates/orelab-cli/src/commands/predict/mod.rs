@@ -1,0 +1,55 @@
+mod table;
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use orelab::workflows::model_file::Model;
+
+use crate::context::{Context, protect_inputs};
+use crate::spectra_input::SpectraOptions;
+
+/// Apply a saved model to tables or spectra
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  orelab predict iron.orelab core.tsg -o proportions.csv
+  orelab predict fe.orelab points.csv -o fe.csv")]
+pub struct Args {
+    /// A model file
+    model: PathBuf,
+    /// Tables that have the model's columns, or files and folders of spectra
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<OsString>,
+    #[command(flatten)]
+    spectra: SpectraOptions,
+    /// The table to write, with a row per input row
+    #[arg(short, long, value_name = "OUT.csv")]
+    output: PathBuf,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> anyhow::Result<()> {
+        protect_inputs(&self.output, [&self.model])?;
+        match Model::load(&self.model)? {
+            Model::Table(model) => table::predict(&model, &self, context),
+        }
+    }
+}
+
+/// How many rows got each status, for the closing note.
+#[derive(Default)]
+struct Tally(BTreeMap<&'static str, usize>);
+
+impl Tally {
+    fn count(&mut self, statuses: impl IntoIterator<Item = &'static str>) {
+        statuses.into_iter().for_each(|status| *self.0.entry(status).or_default() += 1);
+    }
+}
+
+impl Display for Tally {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} rows", self.0.values().sum::<usize>())?;
+        self.0.iter().try_for_each(|(status, count)| write!(f, ", {count} {status}"))
+    }
+}

@@ -1,0 +1,52 @@
+use orelab_core::ndarray::{Array2, ArrayRef2};
+use orelab_spectra::{Quantity, Resampler, Spectra, could_be_fractions};
+use serde::{Deserialize, Serialize};
+
+use super::{Error, Result};
+
+/// The bands and the scale of the spectra that a model was fitted on.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Bands {
+    pub wavelengths: Vec<f64>,
+    quantity: Quantity,
+    /// With no stated unit, this is all that tells fractions from per cent.
+    fractional: bool,
+}
+
+fn mostly_fractions(spectra: &ArrayRef2<f64>) -> bool {
+    2 * spectra.outer_iter().filter(|row| could_be_fractions(row.view())).count() >= spectra.nrows()
+}
+
+impl Bands {
+    pub fn of(spectra: &Spectra) -> Self {
+        let (wavelengths, quantity) = (spectra.wavelengths().to_vec(), spectra.quantity());
+        Self { wavelengths, quantity, fractional: mostly_fractions(spectra.values()) }
+    }
+
+    /// The values of `spectra` in the training spectra's unit, and at their wavelengths.
+    pub fn conform(&self, spectra: Spectra) -> Result<Array2<f64>> {
+        let spectra = match (self.quantity, spectra.quantity()) {
+            (Quantity::Reflectance, _) => spectra.into_reflectance()?,
+            (fitted, given) if fitted == given && given != Quantity::Unstated => spectra,
+            (Quantity::Unstated, _) | (_, Quantity::Unstated) => {
+                if !spectra.is_empty() && mostly_fractions(spectra.values()) != self.fractional {
+                    return Err(Error::OtherScale);
+                }
+                spectra
+            }
+            (fitted, given) => return Err(Error::OtherQuantity { fitted, given }),
+        };
+        if spectra.wavelengths() == self.wavelengths {
+            return Ok(spectra.into_values());
+        }
+        let resampler = Resampler::interpolating(spectra.wavelengths(), &self.wavelengths)?;
+        let uncovered = resampler.uncovered();
+        if let Some(&first) = uncovered.first() {
+            return Err(Error::Uncovered {
+                count: uncovered.len(),
+                first_nm: self.wavelengths[first],
+            });
+        }
+        Ok(resampler.apply(spectra.values())?)
+    }
+}

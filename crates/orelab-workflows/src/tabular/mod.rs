@@ -1,0 +1,17 @@
+//! Any estimator, fitted on the named columns of a table and applied to other tables or to spectra.
+//!
+//! [`TableFit`] chooses the columns, and gives a [`TableModel`] that remembers their names and
+//! ranges. [`Recipe`] builds one of orelab's estimators from its name, as the command line does.
+
+mod bands;
+mod error;
+mod fit;
+mod model;
+mod preparation;
+mod recipe;
+
+pub use error::{Error, Result};
+pub use fit::{Fitted, TableFit};
+pub use model::{Answers, ColumnRepairs, Predictor, TableModel, identifying_columns};
+pub use preparation::Preparation;
+pub use recipe::{Recipe, Setting};
