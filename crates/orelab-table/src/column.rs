@@ -74,7 +74,9 @@ impl<'t> Column<'t> {
     pub fn is_numeric(self) -> bool {
         const SAMPLE: usize = 1000;
         let present = self.texts().filter(|text| !is_missing(text)).take(SAMPLE);
-        let votes = present.map(|text| if Reading::is_number_like(text) { 1 } else { -1 });
+        let is_number =
+            |text: &str| Reading::is_number_like(text.trim_matches(['(', ')', '-', '%']));
+        let votes = present.map(|text| if is_number(text) { 1 } else { -1 });
         votes.clone().any(|vote| vote > 0) && (self.is_concentration() || votes.sum::<i32>() >= 0)
     }
 

@@ -44,6 +44,8 @@ impl Column<'_> {
                 "the comma in {shown} could mark decimals or thousands: \
                  save the table with decimal points and no thousands separators"
             )
+        } else if ["bdl", "bd", "nd", "n.d.", "<dl", "<lod"].contains(&&*text.to_lowercase()) {
+            format!("{shown} states no detection limit: write it as <LIMIT, or leave it blank")
         } else {
             format!("{shown} is not a number")
         };
@@ -115,7 +117,7 @@ impl Table {
             let mut tally = T::default();
             for (row, mut values) in part.outer_iter_mut().enumerate() {
                 for (at, &(index, decimal)) in places.iter().enumerate() {
-                    values[at] = parse_plain(segment.raw(row, index).as_bytes(), decimal)
+                    values[at] = parse_plain(segment.bytes(row, index), decimal)
                         .or_else(|| unusual(segment.cell(row, index), decimal, &mut tally))
                         .ok_or_else(|| columns[at].not_a_number(segment.first_row + row))?;
                 }

@@ -47,7 +47,10 @@ pub fn parse_number(text: &str, decimal: Decimal) -> Option<f64> {
 #[inline]
 pub(crate) fn parse_plain(bytes: &[u8], decimal: Decimal) -> Option<f64> {
     if decimal != Decimal::Comma {
-        return parse_finite(bytes);
+        return parse_short(bytes, b'.').or_else(|| parse_finite(bytes));
+    }
+    if let Some(value) = parse_short(bytes, b',') {
+        return Some(value);
     }
     let mut buffer = [0; 32];
     let swapped = buffer.get_mut(..bytes.len())?;
@@ -59,6 +62,27 @@ pub(crate) fn parse_plain(bytes: &[u8], decimal: Decimal) -> Option<f64> {
         };
     }
     parse_finite(swapped)
+}
+
+/// Up to 15 digits and their power of ten are both exact, so one division rounds correctly.
+#[inline]
+fn parse_short(bytes: &[u8], mark: u8) -> Option<f64> {
+    const POWERS: [f64; 15] =
+        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+    let digits = bytes.strip_prefix(b"-").unwrap_or(bytes);
+    if digits.len() > POWERS.len() || !digits.last()?.is_ascii_digit() {
+        return None;
+    }
+    let (mut whole, mut decimals) = (0, 0);
+    for (at, &byte) in digits.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' => whole = 10 * whole + i64::from(byte - b'0'),
+            _ if byte == mark && decimals == 0 => decimals = digits.len() - at - 1,
+            _ => return None,
+        }
+    }
+    let magnitude = whole as f64 / POWERS[decimals];
+    Some(if digits.len() < bytes.len() { -magnitude } else { magnitude })
 }
 
 #[inline]

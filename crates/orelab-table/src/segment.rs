@@ -1,5 +1,6 @@
 //! A run of rows: the unit in which a table is split, stored and converted on threads.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::formula::unguard;
@@ -28,18 +29,24 @@ impl Segment {
         self.lines.len()
     }
 
-    /// A cell as it lies in the text.
+    /// Where a cell lies in the text.
     #[inline]
-    pub fn raw(&self, row: usize, column: usize) -> &str {
+    fn span(&self, row: usize, column: usize) -> Range<usize> {
         let at = row * (self.width + 1) + column;
         let (start, next) = (self.bounds[at] as usize, self.bounds[at + 1] as usize);
         // The cells that a short row lacks start where the next one does.
-        if next > start { &self.text[self.offset + start..self.offset + next - 1] } else { "" }
+        if next > start { self.offset + start..self.offset + next - 1 } else { 0..0 }
+    }
+
+    /// A cell with its padding.
+    #[inline]
+    pub fn bytes(&self, row: usize, column: usize) -> &[u8] {
+        &self.text.as_bytes()[self.span(row, column)]
     }
 
     #[inline]
     pub fn cell(&self, row: usize, column: usize) -> &str {
-        unguard(self.raw(row, column).trim())
+        unguard(self.text[self.span(row, column)].trim())
     }
 
     /// Removes the rows for which `keep` is false, and returns their lines.

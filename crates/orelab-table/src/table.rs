@@ -30,7 +30,7 @@ pub enum Note {
         /// The line of the first.
         line: usize,
     },
-    /// Lines below the header were comments, units, totals or the header again.
+    /// Lines below the header were remarks, units, totals or the header again.
     SkippedLines {
         /// How many.
         count: usize,
@@ -51,7 +51,10 @@ impl fmt::Display for Note {
                 write!(f, "rows that end early, filled with empty cells: {count}, from line {line}")
             }
             Self::SkippedLines { count, line } => {
-                write!(f, "lines left out as remarks, units or headers: {count}, from line {line}")
+                write!(
+                    f,
+                    "lines left out as remarks, units, totals or headers: {count}, from line {line}"
+                )
             }
             Self::Sheet { name } => {
                 write!(f, "read the sheet {}; FILE#SHEET picks another", quote(name))

@@ -42,6 +42,9 @@ pub(super) fn split(
         first_row += segment.len();
         segments.extend((segment.len() > 0).then_some(segment));
     }
+    let footer = remove_footer(&mut segments, &short);
+    short.retain(|line| !footer.contains(line));
+    skipped.extend(footer);
     if short == [first_line - 1] && !text.ends_with('\n') {
         let problem = "the last row ends early: the file seems to be cut short".to_owned();
         return Err(refuse(short[0], problem));
@@ -50,6 +53,31 @@ pub(super) fn split(
     let skipped =
         skipped.iter().min().map(|&line| Note::SkippedLines { count: skipped.len(), line });
     Ok((segments, short.into_iter().chain(skipped).collect()))
+}
+
+/// Removes totals and remarks from the end, and returns their lines.
+fn remove_footer(segments: &mut Vec<Segment>, short: &[usize]) -> Vec<usize> {
+    const MOST_LINES: usize = 20;
+    const TOTALS: [&str; 5] = ["total", "totals", "grand total", "subtotal", "sum"];
+    let mut footer = Vec::new();
+    while footer.len() < MOST_LINES
+        && let Some(last) = segments.last_mut()
+    {
+        let row = last.len() - 1;
+        let line = last.first_line + last.lines[row] as usize;
+        let label = last.cell(row, 0).trim_end_matches(':');
+        let is_total = TOTALS.iter().any(|word| word.eq_ignore_ascii_case(label));
+        // Words alone on a line, with no separator after them. A name that was cut short has digits.
+        let is_remark = short.binary_search(&line).is_ok()
+            && (1..last.width).all(|column| last.cell(row, column).is_empty())
+            && (label.split(' ').count() > 2 || !label.contains(|c: char| c.is_ascii_digit()));
+        if last.first_row + row == 0 || !(is_total || is_remark) {
+            break;
+        }
+        footer.extend(last.retain(|_, other| other != row));
+        segments.pop_if(|last| last.len() == 0);
+    }
+    footer
 }
 
 /// Cuts the body at line breaks that are outside quotes.
@@ -76,6 +104,26 @@ fn cut(bytes: &[u8], mut start: usize, separator: Separator) -> Vec<Range<usize>
         start = end;
     }
     ranges
+}
+
+/// Visits each `byte` among the first `length` of `bytes`. Cells are so short that testing eight
+/// bytes at a time beats starting a vector search for each.
+#[inline]
+fn for_each_match(bytes: &[u8], length: usize, byte: u8, mut visit: impl FnMut(usize)) {
+    const LOW_BITS: u64 = u64::from_le_bytes([0x7f; 8]);
+    let (words, _) = bytes[..bytes.len().min(length + 7)].as_chunks::<8>();
+    for (index, word) in words.iter().enumerate() {
+        let differences = u64::from_le_bytes(*word) ^ u64::from_le_bytes([byte; 8]);
+        let mut matches = !(((differences & LOW_BITS) + LOW_BITS) | differences | LOW_BITS);
+        while matches != 0 {
+            let at = 8 * index + matches.trailing_zeros() as usize / 8;
+            if at < length {
+                visit(at);
+            }
+            matches &= matches - 1;
+        }
+    }
+    (8 * words.len()..length).filter(|&at| bytes[at] == byte).for_each(visit);
 }
 
 /// A line within a segment, and what is wrong with it.
@@ -112,7 +160,7 @@ impl<'a> Part<'a> {
         if layout.has_header {
             let repeated = part.segment.retain(|segment, row| {
                 let mut names = layout.names.iter().enumerate();
-                !names.all(|(at, name)| segment.raw(row, at).trim_ascii() == name)
+                !names.all(|(at, name)| segment.bytes(row, at).trim_ascii() == name.as_bytes())
             });
             part.skipped.extend(repeated);
         }
@@ -128,8 +176,9 @@ impl<'a> Part<'a> {
             let (first, line) = (self.segment.bounds.len(), &bytes[start..end]);
             let line = line.strip_suffix(b"\r").unwrap_or(line);
             self.segment.bounds.push(start as u32);
-            let next_cells = memchr_iter(separator, line).map(|at| (start + at + 1) as u32);
-            self.segment.bounds.extend(next_cells);
+            for_each_match(&bytes[start..], line.len(), separator, |at| {
+                self.segment.bounds.push((start + at + 1) as u32);
+            });
             self.segment.bounds.push((start + line.len() + 1) as u32);
             self.end_row(text, first, self.line_count)?;
             self.line_count += 1;

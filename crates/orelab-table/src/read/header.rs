@@ -98,8 +98,7 @@ pub(super) fn find<'a>(rows: &'a [Row<'_>], separator: Separator, header: Header
     // Columns that the header leaves blank are kept if they hold anything.
     let widest = rows[at..].iter().map(Row::extent).max().unwrap_or(0);
     names.resize(widest.min(row.cells.len()), "");
-    let has_units =
-        is_header && rows.get(at + 1).is_some_and(|r| body.is_named_by(r) && is_units(r));
+    let has_units = is_header && rows.get(at + 1).is_some_and(is_units);
     Found { titles: at, names, body: at + usize::from(is_header) + usize::from(has_units) }
 }
 
@@ -130,5 +129,9 @@ fn is_units(row: &Row<'_>) -> bool {
         (cell.starts_with(['(', '[']) && cell.ends_with([')', ']']))
             || UNITS.split(' ').any(|unit| unit.eq_ignore_ascii_case(cell))
     };
-    2 * row.filled().filter(|cell| is_unit(cell)).count() > row.filled().count()
+    // A named sample whose values are all `-` is data.
+    let is_named = !row.cells[0].trim().is_empty() && !is_unit(row.cells[0].trim());
+    !row.numbers.contains(&true)
+        && !(is_named && row.filled().skip(1).all(is_missing))
+        && 2 * row.filled().filter(|cell| is_unit(cell)).count() > row.filled().count()
 }

@@ -125,7 +125,11 @@ impl Reader {
     }
 
     fn read_text(&self, file: String, mut text: String) -> Result<Table> {
-        if text.bytes().take(1024).any(|byte| byte == 0) {
+        // Instruments leave a few zero bytes in their titles; binary files are full of such codes.
+        let top = &text.as_bytes()[..text.len().min(1024)];
+        if text.starts_with("PK\x03\x04")
+            || 25 * top.iter().filter(|&&byte| byte < 9).count() > top.len()
+        {
             return Err(Error::file(&file, "it is not a text table: save it as CSV, in UTF-8"));
         }
         if !text.trim_end().contains('\n') {
