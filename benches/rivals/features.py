@@ -1,6 +1,7 @@
 """Races on hulls, absorption features and preprocessing."""
 
 import numpy as np
+
 from race import Floats, Job, Race, Rivals
 from simulate import mixtures
 

@@ -17,6 +17,7 @@ use orelab_core::encoding;
 use orelab_table::AtomicFile;
 use serde::{Deserialize, Serialize};
 
+use crate::iron::IronModel;
 use crate::tabular::TableModel;
 
 /// The format that this release writes, and the newest that it reads.
@@ -49,6 +50,8 @@ const HEADER_BYTES: usize = 16;
 pub enum Model {
     /// Any regressor or classifier, on named columns or wavelengths.
     Table(TableModel),
+    /// Proportions of hematite and goethites, from spectra on any bands.
+    Iron(Box<IronModel>),
 }
 
 /// A model file could not be saved or loaded.
@@ -149,6 +152,7 @@ impl Model {
     fn validate(&self) -> orelab_core::Result<()> {
         match self {
             Self::Table(model) => model.validate(),
+            Self::Iron(model) => model.validate(),
         }
     }
 }

@@ -1,3 +1,4 @@
+mod iron;
 mod table;
 
 use std::collections::BTreeMap;
@@ -33,6 +34,7 @@ impl Args {
         protect_inputs(&self.output, [&self.model])?;
         match Model::load(&self.model)? {
             Model::Table(model) => table::predict(&model, &self, context),
+            Model::Iron(model) => iron::predict(&model, &self, context),
         }
     }
 }

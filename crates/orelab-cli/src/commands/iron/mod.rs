@@ -1,0 +1,23 @@
+mod fit;
+
+use crate::context::Context;
+
+/// Estimate the proportions of hematite, ochreous goethite and vitreous goethite
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Fit(fit::Args),
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> anyhow::Result<()> {
+        match self.command {
+            Command::Fit(args) => args.run(context),
+        }
+    }
+}
