@@ -31,8 +31,10 @@ pub enum Predictor {
 pub struct Chunks {
     /// Height and width of each chunk.
     pub shape: [usize; 2],
-    /// Offset and length of each, in reading order. An empty chunk is all no-data.
+    /// Offset and length of each, in reading order. An empty chunk is all `blank`.
     pub ranges: Vec<(u64, u64)>,
+    /// The no-data value, or zero.
+    pub blank: f64,
     pub compression: Compression,
     pub predictor: Predictor,
 }
@@ -89,7 +91,7 @@ impl Chunks {
         let (file, size) = (&plane.source.file, plane.data_type.size());
         let row_bytes = width * plane.pixel_bytes();
         if length == 0 {
-            let blank = plane.blank();
+            let blank = plane.encode(self.blank);
             bytes.chunks_mut(size).for_each(|value| value.copy_from_slice(&blank));
             return Ok(());
         }

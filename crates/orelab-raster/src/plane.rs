@@ -103,9 +103,8 @@ impl Plane {
         })
     }
 
-    /// The loaded form of the no-data value, or of zero if there is none.
-    pub fn blank(&self) -> Vec<u8> {
-        let value = self.no_data.unwrap_or(0.0);
+    /// The bytes that `value` is loaded as.
+    pub fn encode(&self, value: f64) -> Vec<u8> {
         let mut bytes = match self.data_type {
             DataType::F32 => (value as f32).to_le_bytes().to_vec(),
             DataType::F64 => value.to_le_bytes().to_vec(),

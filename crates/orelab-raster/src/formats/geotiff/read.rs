@@ -179,6 +179,7 @@ impl Tags {
             }
         }
 
+        let blank = self.no_data.as_ref().and_then(|text| text.trim().parse().ok()).unwrap_or(0.0);
         let plane = |ranges: &[(u64, u64)]| {
             let full = (height as u128 * row_bytes(bands)) as u64;
             let end_to_end =
@@ -190,6 +191,7 @@ impl Tags {
                 Storage::Chunks(Chunks {
                     shape: self.chunk_shape,
                     ranges: ranges.into(),
+                    blank,
                     compression,
                     predictor,
                 })
