@@ -1,1 +1,147 @@
+//! `composite`, and real drillholes.
 
+use std::collections::HashMap;
+
+use orelab::drillhole::{Dips, Fault, Import, Imported};
+use orelab::table::Table;
+
+use crate::support::{Scratch, data};
+
+fn read(file: &str) -> Table {
+    Table::read(data(file)).unwrap()
+}
+
+fn column(table: &Table, name: &str) -> Vec<f64> {
+    table.column(name).unwrap().optional_numbers().unwrap()
+}
+
+fn import(set: &str, files: [&str; 3]) -> Imported {
+    let read =
+        |file: &str| (!file.is_empty()).then(|| read(&format!("drillholes/{set}/{file}.csv")));
+    let [collars, surveys, assays] = files.map(read);
+    let import = Import::new().collars(&collars).surveys(&surveys).dips(Dips::Down);
+    import.intervals(assays.as_ref().unwrap()).read().unwrap()
+}
+
+fn babbitt() -> Imported {
+    import("babbitt", ["collar_BABBITT", "survey_BABBITT", "assay_BABBITT"])
+}
+
+fn count(imported: &Imported, fault: Fault) -> usize {
+    imported.findings.iter().filter(|finding| finding.fault == fault).count()
+}
+
+/// The sum of grade times length.
+fn metal(grades: &[f64], lengths: impl IntoIterator<Item = f64>) -> f64 {
+    grades.iter().zip(lengths).map(|(grade, length)| grade * length).filter(|m| !m.is_nan()).sum()
+}
+
+#[test]
+fn composite_writes_the_promised_columns() {
+    let scratch = Scratch::new();
+    scratch.write("collar.csv", "Poço;E;Northing;RL\n007;10;20;100\n");
+    scratch
+        .write("assay.csv", "hole,from,to,Cu,Lith\n007,0,1,<2,=a\n007,1,2,4,=a\n007,2,4,-99,b\n");
+    let line = "composite --collar collar.csv --assay assay.csv --columns x=E,hole=Poço";
+    let notes = scratch.run(&format!("{line} --length 2 --findings faults.csv -o out.csv"));
+    let expected = "hole,from,to,x,y,z,Cu,Lith,sampled_length\n007,0,2,10,20,99,2.5,'=a,2\n007,2,4,10,20,97,,b,0\n";
+    assert_eq!(scratch.read("out.csv"), expected);
+    assert!(notes.contains("Cu: 1 coded as missing, 1 below detection"), "{notes}");
+    assert!(scratch.read("faults.csv").contains("no survey,007,collar.csv,2"));
+
+    scratch.exits_with(2, &format!("{line} --length 0 -o out.csv"));
+    assert!(
+        scratch.exits_with(1, &format!("{line} --length 2 -o assay.csv")).contains("is an input")
+    );
+}
+
+#[test]
+#[ignore = "needs the real data"]
+fn desurvey_matches_wellpathpy() {
+    let drillholes = babbitt().drillholes;
+    let paths: HashMap<_, _> =
+        drillholes.holes().iter().map(|hole| (&*hole.name, &hole.trajectory)).collect();
+    for file in ["stations", "midpoints"] {
+        let table = read(&format!("reference/desurvey_babbitt_{file}.csv"));
+        let [depths, x, y, z] = ["depth", "x", "y", "z"].map(|name| column(&table, name));
+        for (row, hole) in table.column("BHID").unwrap().texts().enumerate() {
+            let (found, expected) = (paths[hole].position(depths[row]), [x[row], y[row], z[row]]);
+            let is_close = (0..3).all(|axis| (found[axis] - expected[axis]).abs() < 1e-6);
+            assert!(is_close, "{hole} at {}: {found:?}, not {expected:?}", depths[row]);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the real data"]
+fn babbitt_composites_conserve_every_metal() {
+    let (scratch, set) = (Scratch::new(), "data/drillholes/babbitt");
+    scratch.run(&format!(
+        "composite --collar {set}/collar_BABBITT.csv --survey {set}/survey_BABBITT.csv \
+         --assay {set}/assay_BABBITT.csv --length 40 --assay-lengths -o out.csv"
+    ));
+    let (raw, out) = (
+        read("drillholes/babbitt/assay_BABBITT.csv"),
+        Table::read(scratch.path("out.csv")).unwrap(),
+    );
+    let lengths: Vec<_> =
+        column(&raw, "TO").iter().zip(column(&raw, "FROM")).map(|(to, from)| to - from).collect();
+    for (name, weight) in
+        [("CU", "sampled_length"), ("NI", "NI_length"), ("S", "S_length"), ("FE", "FE_length")]
+    {
+        let (before, after) = (
+            metal(&column(&raw, name), lengths.clone()),
+            metal(&column(&out, name), column(&out, weight)),
+        );
+        assert!((after / before - 1.0).abs() < 1e-9, "{name}: {before} became {after}");
+    }
+    let mut rows = column(&out, "CU").into_iter().zip(column(&out, "sampled_length"));
+    assert!(rows.all(|(grade, length)| grade.is_nan() == (length == 0.0)));
+}
+
+#[test]
+#[ignore = "needs the real data"]
+fn the_checks_find_the_known_faults() {
+    use Fault::*;
+    let vale = import("vale_iron", ["collar", "", "assays"]);
+    let counts = [FarCollar, ConflictingCollars, Overlap, Gap, UnsortedSurvey, LetterCase]
+        .map(|f| count(&vale, f));
+    assert_eq!(counts, [54, 54, 16, 551, 32, 13]);
+    assert!(count(&vale, CopiedGrades) > 500 && count(&vale, OverlongInterval) > 0);
+    assert!(
+        vale.drillholes
+            .holes()
+            .iter()
+            .all(|hole| (6.4e5..6.5e5).contains(&hole.trajectory.collar()[0]))
+    );
+    assert_eq!((&*vale.repairs[0].0, vale.repairs[0].1.missing_codes), ("FE", 361));
+
+    let nickel = import("forrestania", ["collar", "survey", "assay"]);
+    let counts = [NoSurvey, NoIntervals, SurveyBelowCollar, DuplicateStation, Overlap, Gap]
+        .map(|f| count(&nickel, f));
+    assert_eq!(counts, [28, 28, 7, 2, 2, 208]);
+    assert_eq!(
+        nickel.repairs.iter().map(|(_, repairs)| repairs.negatives_replaced).sum::<usize>(),
+        18
+    );
+
+    for (sound, holes) in [(babbitt(), 399), (import("phosphate", ["", "", "drillholes"]), 545)] {
+        assert_eq!(sound.drillholes.holes().len(), holes);
+        assert_eq!([Gap, Overlap, FarCollar, WildSurvey].map(|fault| count(&sound, fault)), [0; 4]);
+    }
+}
+
+#[test]
+#[ignore = "needs the real data"]
+fn excluding_unassayed_rows_restores_the_mean_iron_grade() {
+    let scratch = Scratch::new();
+    let line = "composite --assay data/drillholes/vale_iron/assays.csv --length 10 -o out.csv";
+    assert!(scratch.exits_with(1, line).contains("--dips"));
+    for (exclusion, expected) in [("", 52.7), ("--exclude AMOSTRA=*-NS", 58.0)] {
+        scratch.run(&format!("{line} --dips down {exclusion}"));
+        let out = Table::read(scratch.path("out.csv")).unwrap();
+        let lengths = column(&out, "sampled_length");
+        let mean = metal(&column(&out, "FE"), lengths.clone()) / lengths.iter().sum::<f64>();
+        assert!((mean - expected).abs() < 0.1, "{mean}");
+    }
+}

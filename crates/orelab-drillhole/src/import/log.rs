@@ -201,20 +201,18 @@ impl<'a> Log<'a> {
 }
 
 fn content(column: Column<'_>) -> Content {
-    /// Words in the names of columns that identify or describe a sample, and measure nothing.
+    /// Last words of the names of columns that identify or describe a sample, and measure nothing.
     const BOOKKEEPING: &str = "id no number sample sampleid sampleno sampid sampno samplenumber \
         amostra muestra batch batchid lote job date year length interval comment comments remarks \
         notes description column";
     let name = column.name();
-    let mut words = name.split(|c: char| !c.is_alphabetic());
+    let last_word = name.rsplit(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
     let is_listed =
         |word: &str| BOOKKEEPING.split(' ').any(|entry| entry.eq_ignore_ascii_case(word));
     let is_place = Role::of(name).is_some() && name != "Y";
     if names_rock_type(name) && !column.is_concentration() {
         Content::Category
-    } else if is_place
-        || (words.any(is_listed) && (!column.is_concentration() || name.ends_with("_length")))
-    {
+    } else if is_place || last_word.is_some_and(is_listed) {
         Content::Other
     } else if column.is_numeric() || column.texts().all(is_missing) {
         Content::Assay
