@@ -105,7 +105,10 @@ impl Solution {
 
     pub fn estimates(&self, parameters: &Kriging, systems: &[System]) -> Estimates {
         let prediction = self.prediction(parameters, systems);
-        let slope = |moments: &Moments, _, _: &System| moments.covariance / moments.spread;
+        // Out of range of every sample, simple kriging gives the mean: both moments are then 0.
+        let slope = |moments: &Moments, _, _: &System| {
+            if moments.spread == 0.0 { 1.0 } else { moments.covariance / moments.spread }
+        };
         let efficiency = |moments: &Moments, _, system: &System| {
             1.0 - moments.error_variance.max(0.0) / system.target_variance
         };

@@ -79,7 +79,7 @@ impl Block {
         Self { points, ..self }
     }
 
-    fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         for side in self.size {
             Error::require(side > 0.0 && side.is_finite(), "a block's side", side, "above 0")?;
         }
