@@ -61,13 +61,13 @@ pub fn read(path: &Path) -> Result<Spectra> {
     let block_start = HEADER_BYTES + size;
     let version = if bytes[2] == b'D' { 1 } else { bytes[2] - b'0' };
     let has_block = version >= 6 || version > 1 && bytes.len() > block_start;
-    let mut reference = None;
+    let (mut reference, mut is_referenced) = (None, false);
     if has_block {
         let block = Header(section(block_start, REFERENCE_HEADER_BYTES)?);
         let description = usize::from(block.u16(REFERENCE_HEADER_BYTES - 2));
         let values = spectrum_at(block_start + REFERENCE_HEADER_BYTES + description)?;
-        reference =
-            Some(values).filter(|white| block.u16(0) != 0 && white.iter().any(|&w| w > 0.0));
+        reference = Some(values).filter(|white| white.iter().any(|&count| count > 0.0));
+        is_referenced = block.u16(0) != 0;
     }
 
     let (first, step) = (header.f32(offset::FIRST_WAVELENGTH), header.f32(offset::STEP));
@@ -80,11 +80,13 @@ pub fn read(path: &Path) -> Result<Spectra> {
     spectra.splices.retain(|splice| inside.contains(splice));
 
     let labelled = header.quantity();
-    if let Some(reference) = reference.map(as_row) {
-        let mut ratio = &spectra.values / &reference;
+    spectra.white_reference = reference.map(as_row);
+    // Without the flag, the stored reference is left over from other settings, and is not applied.
+    if let Some(reference) = spectra.white_reference.as_ref().filter(|_| is_referenced) {
+        let mut ratio = &spectra.values / reference;
         ratio.mapv_inplace(|ratio| if ratio.is_finite() { ratio } else { f64::NAN });
         spectra.raw_target = Some(std::mem::replace(&mut spectra.values, ratio));
-        spectra.white_reference = Some(reference);
+
         spectra.quantity = match labelled {
             Quantity::Transmittance => Quantity::Transmittance,
             _ => Quantity::Reflectance,

@@ -161,6 +161,11 @@ pub(crate) fn name_of(path: &Path) -> String {
     name.unwrap_or_default().to_string_lossy().into_owned()
 }
 
+/// NaN for what no instrument measures: USGS's -1.23e34, TSG's null, the extreme floats.
+fn unless_marker(value: f64) -> f64 {
+    if value.abs() < 1e30 { value } else { f64::NAN }
+}
+
 fn as_row(values: Vec<f64>) -> Array2<f64> {
     Array1::from(values).insert_axis(Axis(0))
 }

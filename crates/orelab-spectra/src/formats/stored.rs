@@ -9,7 +9,7 @@ use ndarray::Array2;
 use orelab_envi::Decoder;
 use rayon::prelude::*;
 
-use super::io_error;
+use super::{io_error, unless_marker};
 use crate::{Error, MAX_VALUES, Result, Spectra};
 
 /// Each thread reads this many values at a time, which stay in its cache until they are decoded.
@@ -93,6 +93,7 @@ impl Cursor<'_> {
             .and_then(|_| file.read_exact(&mut self.bytes))
             .map_err(io_error(path))?;
         decoder.decode(&self.bytes, values);
+        values.iter_mut().for_each(|value| *value = unless_marker(*value));
         Ok(())
     }
 }

@@ -112,7 +112,7 @@ impl LineEnds {
 pub fn number(cell: &str) -> Option<f64> {
     let value: f64 =
         fast_float2::parse(cell).or_else(|_| fast_float2::parse(cell.replace(',', "."))).ok()?;
-    Some(if value.abs() < 1e30 { value } else { f64::NAN })
+    Some(super::unless_marker(value))
 }
 
 /// The `key: value` or `key= value` lines of a header.

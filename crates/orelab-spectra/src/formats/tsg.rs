@@ -19,7 +19,7 @@ use crate::{AxisUnit, Column, Quantity, Reader, Result, Spectra};
 const MASK: &str = "Final Mask";
 /// Scalars whose slots hold bit patterns and not numbers.
 const OPAQUE: [&str; 2] = ["Flags", "Date"];
-const NULL: f32 = f32::from_bits(0xff7f_fffe);
+
 /// Scalars are gathered from this many samples at a time.
 const SCALAR_ROWS: usize = 64;
 
@@ -136,7 +136,7 @@ pub fn open(path: &Path, reader: &Reader) -> Result<Opened> {
     let mut scalars = sections.scalars(bands);
     scalars.retain(|scalar| !reader.skip_scalars || scalar.name == MASK);
 
-    let decoder = Decoder::new(DataType::F32, ByteOrder::Little).no_data(Some(NULL.into()));
+    let decoder = Decoder::new(DataType::F32, ByteOrder::Little);
     let matrix = |offset| Matrix { path: bip.clone(), offset, width: bands, decoder };
     let dataset = Dataset {
         reflectance: matrix(offset),

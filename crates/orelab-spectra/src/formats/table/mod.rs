@@ -71,6 +71,20 @@ impl Reading<'_> {
         };
         let mut others: Vec<_> =
             self.table.columns().filter(|c| !is_band(c) && !is_blank(*c)).collect();
+        let amid_bands = bands[0].index()..bands[bands.len() - 1].index();
+        let looks_mistyped = |column: &&TableColumn| {
+            let digits = column.name().bytes().filter(u8::is_ascii_digit).count();
+            amid_bands.contains(&column.index())
+                && column.is_numeric()
+                && 2 * digits > column.name().len()
+        };
+        if let Some(stray) = others.iter().find(looks_mistyped) {
+            let (name, place) = (stray.name(), stray.index() + 1);
+            return Err(malformed(
+                self.path,
+                format!("column {place} is among the bands, but {name:?} is no wavelength"),
+            ));
+        }
         // In a table that was turned on its side, the corner cell still labels the axis.
         let corner = self.table.names().first().filter(|name| labels::names_an_axis(name));
         let unit = self.unit(corner.map_or(bands[0].name(), String::as_str), &positions)?;

@@ -1,0 +1,147 @@
+use ndarray::{Array2, array};
+use orelab_spectra::*;
+use proptest::prelude::*;
+
+use crate::files::Folder;
+
+#[test]
+fn every_layout_gives_the_same_spectra() {
+    for table in [
+        "name,400,410,420\na,0.1,0.2,0.3\nb,0.4,0.5,0.6\n",
+        "Fe,Sample,400,410,420\n61,a,0.1,0.2,0.3\n58,b,0.4,0.5,0.6\n",
+        "Wavelengths,400,410,420\na,0.1,0.2,0.3\nb,0.4,0.5,0.6\n",
+        ",420,400,410\na,0.3,0.1,0.2\nb,0.6,0.4,0.5\n",
+        "id,X400,X410,X420\na,0.1,0.2,0.3\nb,0.4,0.5,0.6\n",
+        "id,400 nm,410 nm,420 nm\na,0.1,0.2,0.3\nb,0.4,0.5,0.6\n",
+        "Survey 3\n\nname;0,4;0,41;0,42\r\na;0,1;0,2;0,3\r\n\r\nb;0,4;0,5;0,6\r\n",
+        "wavelength_nm,a,b\n400,0.1,0.4\n410,0.2,0.5\n420,0.3,0.6\n",
+        "x\ta\tb\n420,0\t0,3\t0,6\n410,0\t0,2\t0,5\n400,0\t0,1\t0,4\n",
+        ",Wavelength (µm),a,b,\n0,0.4,0.1,0.4,\n1,0.41,0.2,0.5,\n2,0.42,0.3,0.6,\n",
+        "name,wavelength,value\na,400,0.1\nb,400,0.4\na,410,0.2\nb,410,0.5\na,420,0.3\nb,420,0.6\n",
+    ] {
+        let spectra = Folder::new().read("t.csv", table);
+        assert_eq!(spectra.names(), ["a", "b"], "{table}");
+        assert_eq!(spectra.wavelengths(), [400.0, 410.0, 420.0], "{table}");
+        assert_eq!(spectra.values(), array![[0.1, 0.2, 0.3], [0.4, 0.5, 0.6]], "{table}");
+    }
+}
+
+#[test]
+fn numbered_samples_are_not_taken_for_wavelengths() {
+    let folder = Folder::new();
+    for table in [
+        "id,400,410\n1001,0.1,0.2\n1002,0.3,0.4\n",
+        "Wavelengths,400,410\n1,0.1,0.2\n2,0.3,0.4\n",
+        "wavelength,1001,1002\n400,0.1,0.3\n410,0.2,0.4\n",
+        "400,410\n0.1,0.2\n0.3,0.4\n",
+        "400 0.1 0.3\n410 0.2 0.4\n",
+    ] {
+        assert_eq!(folder.read("t.txt", table).values(), array![[0.1, 0.2], [0.3, 0.4]], "{table}");
+    }
+    for table in ["name,1,2,3\na,0.1,0.2,0.3\n", "depth,Fe\n100.5,61\n101.5,62\n"] {
+        assert!(folder.refusal("t.csv", table).contains("holds no spectra"), "{table}");
+    }
+}
+
+#[test]
+fn only_a_header_states_the_scale() {
+    let table =
+        "nm,Reflectance (%),2% hematite,dark (fraction)\n400,0.8,0.8,0.008\n410,0.5,0.5,0.005\n";
+    let spectra = read(Folder::new().write("t.csv", table)).unwrap().into_reflectance().unwrap();
+    assert_eq!(spectra.values(), array![[0.008, 0.005], [0.8, 0.5], [0.008, 0.005]]);
+}
+
+#[test]
+fn falling_positions_without_a_label_need_their_unit() {
+    let (folder, table) = (Folder::new(), "name,10000,5000,4000\na,0.1,0.2,0.3\n");
+    assert!(folder.refusal("t.csv", table).contains("--axis-unit"));
+    let read = Reader::new().axis_unit(AxisUnit::Wavenumbers).read([folder.path()]).unwrap();
+    assert_eq!(read.sets[0].wavelengths(), [1000.0, 2000.0, 2500.0]);
+}
+
+#[test]
+fn metadata_stay_text_and_no_data_markers_are_counted() {
+    let table = "hole;name;Fe;400;410\n007;a;<0,01;-9999;0,2\n008;b;61,5;NA;-1,23e34\n";
+    let read = read(Folder::new().write("t.csv", table)).unwrap();
+    assert_eq!(read.notes[0].repair, Repair::NoData(2));
+    let spectra = &read.sets[0];
+    assert_eq!(spectra.holes().unwrap().text(0), "007");
+    assert_eq!(
+        spectra.column("fe").unwrap().cells,
+        Cells::Text(vec!["<0.01".into(), "61.5".into()])
+    );
+    assert_eq!(spectra.values().map(|value| value.is_nan()), array![[true, false], [true, true]]);
+}
+
+#[test]
+fn a_mistyped_value_or_wavelength_is_located() {
+    let folder = Folder::new();
+    assert!(
+        folder
+            .refusal("t.csv", "name,400,410\na,0.1,0.2\nb,0.1,O.2\n")
+            .contains("line 3, column 410")
+    );
+    assert!(
+        folder.refusal("t.csv", "nm,a\n400,0.1\n41O,0.2\n420,0.3\n").contains("line 3, column nm")
+    );
+    assert!(folder.refusal("t.csv", "name,400,41O,420\na,0.1,0.2,0.3\n").contains("41O"));
+}
+
+#[test]
+fn counts_stay_apart_from_reflectance_through_both_writers() {
+    let folder = Folder::new();
+    let set = |quantity| {
+        Spectra::new(vec![400.0, 410.0], array![[1.0, 0.5]]).unwrap().with_quantity(quantity)
+    };
+    let sets = [Quantity::Reflectance, Quantity::Counts, Quantity::Other].map(set);
+    let (table, library) = (folder.path().join("t.csv"), folder.path().join("t.sli"));
+    write_table(&table, &sets).unwrap();
+    assert_eq!(read(&table).unwrap().sets, sets);
+    for set in sets {
+        write_library(&library, &set).unwrap();
+        assert_eq!(read(&library).unwrap().sets, [set]);
+    }
+}
+
+#[test]
+fn metadata_cannot_pass_for_a_band_or_a_name() {
+    let folder = Folder::new();
+    let column = |name| Column::of_numbers(name, vec![7.0]);
+    let spectra =
+        Spectra::new(vec![400.0, 410.0], array![[0.1, 0.2]]).unwrap().with_names(["=a"]).unwrap();
+    let spectra = spectra.with_column(column("2200")).unwrap().with_column(column("name")).unwrap();
+    write_table(folder.path().join("t.csv"), &[spectra]).unwrap();
+    let back = read(folder.path()).unwrap().into_single().unwrap();
+    assert_eq!(
+        (back.wavelengths(), &*back.names()[0], back.columns().len()),
+        (&[400., 410.][..], "=a", 2)
+    );
+}
+
+#[test]
+fn a_library_never_replaces_the_header_of_an_image() {
+    let folder = Folder::new();
+    folder.write("cube.img", [0]);
+    folder.write("cube.hdr", "ENVI\n");
+    assert!(LibraryWriter::create(folder.path().join("cube.sli")).is_err());
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(32))]
+
+    #[test]
+    fn both_writers_read_back_exactly(
+        steps in prop::collection::vec(0.01..300.0, 2..20),
+        cells in prop::collection::vec(-1.0..2.0, 60),
+        rows in 1..4_usize,
+    ) {
+        let wavelengths: Vec<f64> = steps.iter().scan(350.0, |nm, step: &f64| { *nm += step; Some(*nm) }).collect();
+        let values = Array2::from_shape_fn((rows, steps.len()), |(row, band)| cells[20 * row + band]);
+        let (folder, spectra) = (Folder::new(), Spectra::new(wavelengths, values).unwrap());
+        write_table(folder.path().join("a.csv"), std::slice::from_ref(&spectra)).unwrap();
+        write_library(folder.path().join("b.sli"), &spectra).unwrap();
+        for name in ["a.csv", "b.sli"] {
+            prop_assert_eq!(&read(folder.path().join(name)).unwrap().sets[0], &spectra);
+        }
+    }
+}
