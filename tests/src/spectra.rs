@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use approx::{assert_abs_diff_eq, assert_relative_eq};
-use orelab::spectra::{Quantity, Reader, Repair, RowWeight, Sensor, Spectra, Unit, read};
+use orelab::spectra::{Cells, Quantity, Reader, Repair, RowWeight, Sensor, Spectra, Unit, read};
 use orelab::table::Table;
 
 use crate::support::{Scratch, data};
@@ -146,7 +146,7 @@ fn twins_agree_and_signals_are_not_reflectance() {
 #[ignore = "needs the real data"]
 fn whole_folders_open_passing_over_only_what_is_not_spectra() {
     for (folder, count, skipped) in [
-        ("instruments", 540, 3),
+        ("instruments", 543, 3),
         ("endmembers", 78, 2),
         ("core", 1125, 7),
         ("calibration", 1329, 2),
@@ -171,14 +171,15 @@ fn library_files_match_their_index_and_the_tidy_table() {
         assert_eq!(tidy.names()[row], index.text(row, "column"));
         let wanted =
             ["reflectance_750nm", "reflectance_1650nm"].map(|column| index.number(row, column));
+        // The table's Beckman columns come from USGS's oversampled edition, not from these files.
         assert_abs_diff_eq!(
             [400, 1300].map(|band| tidy.values()[[row, band]])[..],
             wanted[..],
-            epsilon = 5.1e-5
+            epsilon = 1e-3
         );
-        // The table's Beckman columns are splines through the channels, not straight lines.
+
         let found = native.resample(&Sensor::points(&[750.0, 1650.0])).unwrap().into_values();
-        assert_abs_diff_eq!(found.as_slice().unwrap(), &wanted[..], epsilon = 1e-3);
+        assert_abs_diff_eq!(found.as_slice().unwrap(), &wanted[..], epsilon = 5.1e-5);
     }
 }
 
@@ -209,7 +210,7 @@ fn tsg_spectra_and_scalars_match_pytsg() {
             for (sample, text) in wanted.texts().enumerate() {
                 let close = |(a, b): (f64, f64)| (a - b).abs() <= 1e-7 * b.abs();
                 // pytsg leaves the first class table's indices as numbers.
-                let is_index = found.number(sample).is_none()
+                let is_index = matches!(found.cells, Cells::Text(_))
                     && text.parse::<f64>().is_ok()
                     && !found.text(sample).is_empty();
                 let same = found.text(sample) == text

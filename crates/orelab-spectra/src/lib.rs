@@ -1,13 +1,18 @@
 //! Spectra, their instrument and library formats, sensors and resampling.
 //!
 //! [`Spectra`] is a set of spectra on one axis of nanometres. [`read`] takes any supported file, or
-//! a folder of them, and a [`Reader`] adds units, selection and reading in chunks.
+//! a folder of them, and a [`Reader`] adds units, selection and reading in chunks. A
+//! [`Resampler`] takes spectra to the bands of a [`Sensor`], and a [`Conversion`] gathers files into
+//! one table or library.
+//!
+//! The readers and writers are behind the default feature `files`.
 
 mod axis;
 mod column;
 mod error;
 #[cfg(feature = "files")]
 mod formats;
+mod memory;
 mod quantity;
 #[cfg(feature = "files")]
 mod read;

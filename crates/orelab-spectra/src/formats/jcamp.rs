@@ -27,7 +27,8 @@ pub fn read(text: &Text) -> Result<Vec<Spectra>> {
     let (mut sets, mut block) = (Vec::new(), Vec::<Record>::new());
     let (mut open_blocks, mut room) = (0_usize, MAX_POINTS);
     for (line, content) in text.lines() {
-        let content = content.split_once("$$").map_or(content, |(content, _)| content).trim();
+        let comment = content.as_bytes().array_windows().position(|pair| pair == b"$$");
+        let content = content[..comment.unwrap_or(content.len())].trim_ascii_end();
         let Some((label, value)) = content.strip_prefix("##").and_then(|rest| rest.split_once('='))
         else {
             if let Some(record) = block.last_mut().filter(|_| !content.is_empty()) {
@@ -126,17 +127,21 @@ impl Block<'_> {
     /// `(XY..XY)`
     fn pairs(&self, data: &Record) -> Result<(Vec<f64>, Vec<f64>)> {
         let factor = self.number("xfactor")?.unwrap_or(1.0);
+        let claimed = self.number("npoints")?.unwrap_or(f64::INFINITY);
         let (mut positions, mut values) = (Vec::new(), Vec::new());
         for &(line, content) in &data.body {
             let cells = content.split([',', ';', ' ', '\t']).filter(|cell| !cell.is_empty());
-            let cells = cells.map(|cell| if cell == "?" { Some(f64::NAN) } else { number(cell) });
-            let cells = cells.collect::<Option<Vec<f64>>>().filter(|cells| cells.len() % 2 == 0);
-            let cells = cells.ok_or_else(|| self.text.error(line, "expected pairs of numbers"))?;
-            for &[position, value] in cells.as_chunks().0 {
+            let mut cells =
+                cells.map(|cell| if cell == "?" { Some(f64::NAN) } else { number(cell) });
+            while let Some(position) = cells.next() {
+                let (position, value) = (position.zip(cells.next().flatten()))
+                    .ok_or_else(|| self.text.error(line, "expected pairs of numbers"))?;
                 positions.push(position * factor);
                 values.push(value);
             }
-            self.require_at_most_claimed(line, values.len())?;
+            if values.len() as f64 > claimed {
+                return Err(self.text.error(line, TOO_MANY));
+            }
         }
         Ok((positions, values))
     }
@@ -158,13 +163,6 @@ impl Block<'_> {
         let step = (last - first) / (count.max(2) - 1) as f64;
         let positions = (0..ordinates.values.len()).map(|index| first + step * index as f64);
         Ok((positions.collect(), ordinates.values))
-    }
-
-    fn require_at_most_claimed(&self, line: usize, found: usize) -> Result<()> {
-        match self.number("npoints")? {
-            Some(claimed) if found as f64 > claimed => Err(self.text.error(line, TOO_MANY)),
-            _ => Ok(()),
-        }
     }
 }
 

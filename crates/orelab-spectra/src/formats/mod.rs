@@ -75,12 +75,14 @@ impl Opener {
             });
         }
         let head = read_start(path, HEAD_BYTES)?;
+        if asd::recognises(&head) {
+            return asd::read(path).map(Opened::from);
+        }
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let start = orelab_table::decode_text(head.clone()).trim_start().to_lowercase();
+        let start = orelab_table::decode_text(head).trim_start().to_ascii_lowercase();
         let text = || Text::read(path);
         let tsg_header = || sibling(path, "tsg");
         match extension.as_str() {
-            _ if asd::recognises(&head) => asd::read(path).map(Opened::from),
             "tsg" => tsg::open(path, &self.reader),
             "bip" if let Some(header) = tsg_header() => match in_folder {
                 true => Err(not_spectra(path, "it is read through its .tsg file")),

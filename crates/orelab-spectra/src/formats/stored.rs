@@ -59,13 +59,14 @@ impl Matrix {
             let advice = "pick a depth range with FILE#FROM-TO, or read it in chunks";
             return Err(Error::TooLarge { what, size, limit: MAX_VALUES, advice });
         }
-        let mut values = vec![0.0; size as usize];
+        let mut matrix = crate::memory::blank(rows.len(), self.width);
+        let values = matrix.as_slice_mut().expect("a new array is contiguous");
         let first = rows.start as u64 * self.width as u64;
         values.par_chunks_mut(BLOCK_VALUES).enumerate().try_for_each_init(
             || self.cursor(),
             |cursor, (block, values)| cursor.read(first + (block * BLOCK_VALUES) as u64, values),
         )?;
-        Ok(Array2::from_shape_vec((rows.len(), self.width), values).expect("sized to the shape"))
+        Ok(matrix)
     }
 
     pub fn cursor(&self) -> Cursor<'_> {

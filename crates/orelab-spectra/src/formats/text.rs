@@ -29,8 +29,12 @@ impl<'a> Text<'a> {
 
     /// The lines that are not blank, trimmed.
     pub fn lines(&self) -> impl Iterator<Item = Line<'_>> + Clone {
-        let end = if self.content.contains('\n') { '\n' } else { '\r' };
+        let end = self.line_end();
         (1..).zip(self.content.split(end).map(str::trim_ascii)).filter(|(_, line)| !line.is_empty())
+    }
+
+    pub fn line_end(&self) -> char {
+        if self.content.contains('\n') { '\n' } else { '\r' }
     }
 
     /// Where a piece of the content starts in it.

@@ -1,5 +1,6 @@
 //! The text files of the USGS spectral library, versions 6 and 7.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -10,16 +11,19 @@ use crate::{AxisUnit, Quantity, Result, Spectra};
 
 /// Version 6: a notice, a rule of dashes, the title, the history, then micrometres, value and
 /// standard deviation.
-pub fn read_splib06(text: &Text) -> Result<Spectra> {
+pub fn read_splib06<'a>(text: &'a Text) -> Result<Spectra> {
     let mut lines =
         text.lines().skip_while(|(_, line)| !line.starts_with("-----")).skip(1).peekable();
     let title = lines.next().map(|(_, title)| title.split_whitespace().collect::<Vec<_>>());
     let title = title.unwrap_or_default().join(" ");
     let history = lines.next_if(|(_, line)| line.starts_with(char::is_alphabetic));
     // A number too wide for its column is printed as asterisks, which touch the next column.
-    let rows: Vec<_> =
-        lines.map(|(line, row)| (line, row.replace("***************", " nan "))).collect();
-    let mut columns = text.columns(rows.iter().map(|(line, row)| (*line, row.as_str())), 2)?;
+    let mend = |row: &'a str| match row.contains('*') {
+        true => Cow::Owned(row.replace("***************", " nan ")),
+        false => Cow::Borrowed(row),
+    };
+    let rows: Vec<_> = lines.map(|(line, row)| (line, mend(row))).collect();
+    let mut columns = text.columns(rows.iter().map(|(line, row)| (*line, &**row)), 2)?;
     let (values, positions) = (columns.remove(1), columns.remove(0));
     let fields = [("history", history.map_or("", |(_, history)| history))];
     spectrum(text.path, title.clone(), &title, &nanometres(&positions), values, None, fields)

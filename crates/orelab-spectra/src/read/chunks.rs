@@ -154,7 +154,9 @@ impl Current {
                 let (set, rest) = part.split_off(rows)?;
                 let set = prepare(set, &opener.reader, &path, log);
                 self.parts.extend(rest.map(|rest| (path.clone(), rest)));
-                self.last_good = Some(set.filter(|_| false));
+                if !self.last_good.as_ref().is_some_and(|last| last.matches(&set)) {
+                    self.last_good = Some(set.select(&[]));
+                }
                 if self.damaged.is_empty() {
                     return Ok(Some(set));
                 }

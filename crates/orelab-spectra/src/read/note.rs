@@ -49,7 +49,7 @@ impl fmt::Display for Note {
             write!(f, " and {} more", self.files.len() - named.len())?;
         }
         match &self.repair {
-            Repair::OverlapsMerged { cuts, dropped } if cuts.is_empty() => {
+            Repair::OverlapsMerged { cuts, dropped } if !(1..=4).contains(&cuts.len()) => {
                 write!(f, ": dropped {dropped} band(s) whose wavelength repeats")
             }
             Repair::OverlapsMerged { cuts, dropped } => {

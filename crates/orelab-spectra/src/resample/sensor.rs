@@ -86,7 +86,8 @@ pub enum Response {
     },
 }
 
-/// What each row of a response curve counts for. The two agree where rows are evenly spaced.
+/// What each row of a response curve counts for. The two agree where the rows are the
+/// source's own bands, evenly spaced, and end in zeros.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RowWeight {

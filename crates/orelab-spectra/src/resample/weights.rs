@@ -89,7 +89,15 @@ impl Band {
                 for (&[from, to], &[a, b]) in
                     wavelengths.array_windows().zip(response.array_windows())
                 {
-                    if a != 0.0 || b != 0.0 {
+                    if a == 0.0 && b == 0.0 {
+                        continue;
+                    }
+                    // A curve given on the source's own bands needs no line drawn between them.
+                    if knots[knots.partition_point(|&knot| knot < from)..].starts_with(&[from, to])
+                    {
+                        visit(from, a * (to - from) / 2.0);
+                        visit(to, b * (to - from) / 2.0);
+                    } else {
                         let response = |nm| a + (b - a) * (nm - from) / (to - from);
                         integrate(from, to, knots, response, &mut visit);
                     }

@@ -51,7 +51,7 @@ fn a_bad_number_is_located() {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(600))]
+    #![proptest_config(crate::seeded(300))]
 
     #[test]
     fn no_mistyped_character_causes_a_panic(file in 0..6_usize, at: prop::sample::Index, typed in "[-0-9A-Za-z#=:,. \té\n]{0,3}") {

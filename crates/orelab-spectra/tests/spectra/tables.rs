@@ -17,6 +17,8 @@ fn every_layout_gives_the_same_spectra() {
         "wavelength_nm,a,b\n400,0.1,0.4\n410,0.2,0.5\n420,0.3,0.6\n",
         "x\ta\tb\n420,0\t0,3\t0,6\n410,0\t0,2\t0,5\n400,0\t0,1\t0,4\n",
         ",Wavelength (µm),a,b,\n0,0.4,0.1,0.4,\n1,0.41,0.2,0.5,\n2,0.42,0.3,0.6,\n",
+        "a,b,Wavelength,Remarks\n0.1,0.4,400,noisy\n0.2,0.5,410,\n0.3,0.6,420,\n",
+        "nm,sample,value\n400,a,0.1\n410,a,0.2\n420,a,0.3\n400,b,0.4\n410,b,0.5\n420,b,0.6\n",
         "name,wavelength,value\na,400,0.1\nb,400,0.4\na,410,0.2\nb,410,0.5\na,420,0.3\nb,420,0.6\n",
     ] {
         let spectra = Folder::new().read("t.csv", table);
@@ -60,6 +62,13 @@ fn falling_positions_without_a_label_need_their_unit() {
 }
 
 #[test]
+fn a_unit_that_cannot_be_right_is_questioned() {
+    for table in ["Wavelength (um),a\n400,0.1\n410,0.2\n", "nm,a\n0.4,0.1\n0.41,0.2\n"] {
+        assert!(Folder::new().refusal("t.csv", table).contains("--axis-unit"), "{table}");
+    }
+}
+
+#[test]
 fn metadata_stay_text_and_no_data_markers_are_counted() {
     let table = "hole;name;Fe;400;410\n007;a;<0,01;-9999;0,2\n008;b;61,5;NA;-1,23e34\n";
     let read = read(Folder::new().write("t.csv", table)).unwrap();
@@ -85,6 +94,7 @@ fn a_mistyped_value_or_wavelength_is_located() {
         folder.refusal("t.csv", "nm,a\n400,0.1\n41O,0.2\n420,0.3\n").contains("line 3, column nm")
     );
     assert!(folder.refusal("t.csv", "name,400,41O,420\na,0.1,0.2,0.3\n").contains("41O"));
+    assert!(folder.refusal("t.csv", "name,400,,420\na,0.1,0.2,0.3\n").contains("column 3"));
 }
 
 #[test]

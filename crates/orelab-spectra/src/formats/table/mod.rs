@@ -8,7 +8,7 @@ use std::path::Path;
 use ndarray::{Array2, Axis};
 use orelab_table::{Header, Role, Table, is_missing, parse_number};
 use rayon::prelude::*;
-use shape::{NAME_HEADERS, Shape, runs_like_axis};
+use shape::{NAME_HEADERS, Shape, counts_rows, runs_like_axis};
 
 use super::labels::{self, ValueLabel};
 use super::{Opened, as_row, in_order, malformed, name_of, not_spectra};
@@ -76,7 +76,7 @@ impl Reading<'_> {
             let digits = column.name().bytes().filter(u8::is_ascii_digit).count();
             amid_bands.contains(&column.index())
                 && column.is_numeric()
-                && 2 * digits > column.name().len()
+                && (2 * digits > column.name().len() || is_unnamed(**column))
         };
         if let Some(stray) = others.iter().find(looks_mistyped) {
             let (name, place) = (stray.name(), stray.index() + 1);
@@ -126,14 +126,20 @@ impl Reading<'_> {
         let to_nanometres = |positions: Vec<f64>| -> Vec<f64> {
             positions.into_iter().map(|position| unit.to_nanometres(position)).collect()
         };
-        let (widths, columns): (Vec<_>, Vec<_>) = (self.table.columns().skip(axis.index() + 1))
-            .filter(|&column| !is_blank(column))
-            .partition(|column| folded(column.name()).starts_with("fwhm"));
+        let is_index = |column: TableColumn| column.index() < axis.index() && counts_rows(column);
+        let (remarks, columns): (Vec<_>, Vec<_>) = (self.table.columns())
+            .filter(|&column| column != axis && !is_blank(column) && !is_index(column))
+            .partition(|column| !column.is_numeric() && !column.texts().all(is_missing));
+        let left_out =
+            |column: &TableColumn| format!("left out {:?}, a column of text", column.name());
+        self.repairs.extend(remarks.iter().map(left_out).map(Repair::Table));
+        let (widths, columns): (Vec<_>, Vec<_>) =
+            columns.into_iter().partition(|column| folded(column.name()).starts_with("fwhm"));
         let fwhm = widths.first().filter(|_| unit != AxisUnit::Wavenumbers).map(|c| c.numbers());
         let values = self.without_markers(self.table.matrix_transposed(&columns)?);
         let name = |column: &TableColumn| match (is_unnamed(*column), columns.len()) {
             (true, 1) => name_of(self.path),
-            (true, _) => format!("{} {}", name_of(self.path), column.index() - axis.index()),
+            (true, _) => format!("{} {}", name_of(self.path), column.index()),
             (false, 1) if labels::names_only_values(column.name()) => name_of(self.path),
             (false, _) => column.name().to_owned(),
         };
@@ -161,9 +167,7 @@ impl Reading<'_> {
             });
             groups[place].1.push(row);
         }
-        if groups.iter().all(|(_, rows)| rows.len() == 1) {
-            return Err(not_spectra(self.path, "it has one wavelength for each name"));
-        }
+
         let label = ValueLabel::of_column(value.name());
         let spectrum = |(name, rows): (&str, Vec<usize>)| {
             let wavelengths = rows.iter().map(|&row| unit.to_nanometres(positions[row])).collect();
@@ -186,10 +190,21 @@ impl Reading<'_> {
     }
 
     fn unit(&mut self, label: &str, positions: &[f64]) -> Result<AxisUnit> {
-        if let Some(unit) = labels::axis_unit(label).or(self.axis_unit) {
+        let is_small = |position: &f64| *position < LONGEST_MICROMETRES;
+        let stated = labels::axis_unit(label);
+        let is_absurd = match stated {
+            Some(AxisUnit::Nanometres) => positions.iter().all(is_small),
+            Some(AxisUnit::Micrometres) => !positions.iter().any(is_small),
+            _ => false,
+        };
+        if let Some(unit) = stated.filter(|_| !is_absurd).or(self.axis_unit) {
             return Ok(unit);
         }
-        if positions.iter().all(|&position| position < LONGEST_MICROMETRES) {
+        if is_absurd {
+            let doubt = format!("the unit in {label:?} does not fit a band at {}", positions[0]);
+            return Err(malformed(self.path, format!("{doubt}: give --axis-unit nm or um")));
+        }
+        if positions.iter().all(is_small) {
             self.repairs.push(Repair::TakenAsMicrometres);
             return Ok(AxisUnit::Micrometres);
         }

@@ -1,5 +1,7 @@
 //! Where a table keeps its wavelengths.
 
+use std::collections::HashSet;
+
 use orelab_table::{Column, Role, Table, parse_number};
 
 use crate::formats::labels;
@@ -24,7 +26,7 @@ const PREFIXES: [&str; 13] =
 pub enum Shape<'t> {
     /// A row per spectrum, under headers that give each band's position.
     Rows { bands: Vec<Column<'t>>, positions: Vec<f64> },
-    /// A column per spectrum, to the right of this one.
+    /// A column per spectrum, beside this one.
     Columns { axis: Column<'t> },
     /// A row per value.
     Long { name: Column<'t>, axis: Column<'t>, value: Column<'t> },
@@ -35,21 +37,32 @@ impl<'t> Shape<'t> {
     /// column that runs like an axis, and last headers such as `X350`.
     pub fn of(table: &'t Table) -> Option<Self> {
         let columns: Vec<_> = table.columns().collect();
+        let first = *columns.first().filter(|_| columns.len() > 1)?;
         let is_labelled =
-            |column: Column| labels::names_an_axis(column.name()) && column.is_numeric();
-        let by_rows = Self::rows(&columns, Column::name_as_number);
+            |column: &Column| labels::names_an_axis(column.name()) && column.is_numeric();
+        let labelled = columns.iter().copied().find(is_labelled);
         let down = |axis| Some(Self::Columns { axis });
-        match columns[..] {
-            [] | [_] => None,
-            [axis, ..] if is_labelled(axis) && (by_rows.is_none() || holds_axis(axis)) => {
-                down(axis)
-            }
-            _ if by_rows.is_some() => by_rows,
-            [counter, axis, _, ..] if is_labelled(axis) && counts_rows(counter) => down(axis),
-            [name, axis, value] if is_labelled(axis) => Some(Self::Long { name, axis, value }),
-            [axis, ..] if !names_samples(axis) && holds_axis(axis) => down(axis),
+        match (labelled, Self::rows(&columns, Column::name_as_number)) {
+            (Some(axis), Some(_)) if axis == first && holds_axis(axis) => down(axis),
+            (_, Some(rows)) => Some(rows),
+            (Some(axis), None) if let Some(long) = Self::long(&columns, axis) => Some(long),
+            (Some(axis), None) if axis == first || holds_axis(axis) => down(axis),
+            _ if !names_samples(first) && holds_axis(first) => down(first),
             _ => Self::rows(&columns, |column| decorated_number(column.name())),
         }
+    }
+
+    /// Three columns, of which the one before the values repeats a name.
+    fn long(columns: &[Column<'t>], axis: Column<'t>) -> Option<Self> {
+        let &[a, b, value] = columns else { return None };
+        let name = if a == axis { b } else { a };
+        let repeats = name.texts().collect::<HashSet<_>>().len() < name.table().row_count();
+        let is_name = !name.is_numeric() || names_samples(name) || folded(name.name()) == "band";
+        (value != axis && value.is_numeric() && is_name && repeats).then_some(Self::Long {
+            name,
+            axis,
+            value,
+        })
     }
 
     fn rows(columns: &[Column<'t>], position: fn(Column<'t>) -> Option<f64>) -> Option<Self> {
@@ -83,7 +96,7 @@ fn holds_axis(column: Column) -> bool {
 }
 
 /// Whether the column is the row index that pandas and R write, or a band number.
-fn counts_rows(column: Column) -> bool {
+pub fn counts_rows(column: Column) -> bool {
     let counts_from =
         |first| column.texts().zip(first..).all(|(text, n)| text.parse() == Ok::<u64, _>(n));
     counts_from(0) || counts_from(1)
