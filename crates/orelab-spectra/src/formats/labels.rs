@@ -24,6 +24,12 @@ pub fn axis_unit(label: &str) -> Option<AxisUnit> {
 /// Whether a header says that band positions lie under it.
 pub fn names_an_axis(label: &str) -> bool {
     const STARTS: [&str; 7] = ["wave", "wvl", "lambda", "λ", "wellenl", "longueur", "comprimento"];
+    // `400 nm` and `wl_400` are single bands. The one digit of a label is in `cm-1`.
+    if label.matches(|c: char| c.is_ascii_digit()).count()
+        > usize::from(label.contains("cm") || label.contains("CM"))
+    {
+        return false;
+    }
     match &words(label)[..] {
         [] => false,
         [first, ..] if first == "wl" || STARTS.iter().any(|start| first.starts_with(start)) => true,

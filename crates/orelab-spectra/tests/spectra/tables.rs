@@ -11,6 +11,7 @@ fn every_layout_gives_the_same_spectra() {
         "Fe,Sample,400,410,420\n61,a,0.1,0.2,0.3\n58,b,0.4,0.5,0.6\n",
         "Wavelengths,400,410,420\na,0.1,0.2,0.3\nb,0.4,0.5,0.6\n",
         ",420,400,410\na,0.3,0.1,0.2\nb,0.6,0.4,0.5\n",
+        "id,wl_400,wl_410,wl_420\na,0.1,0.2,0.3\nb,0.4,0.5,0.6\n",
         "id,X400,X410,X420\na,0.1,0.2,0.3\nb,0.4,0.5,0.6\n",
         "id,400 nm,410 nm,420 nm\na,0.1,0.2,0.3\nb,0.4,0.5,0.6\n",
         "Survey 3\n\nname;0,4;0,41;0,42\r\na;0,1;0,2;0,3\r\n\r\nb;0,4;0,5;0,6\r\n",
@@ -43,6 +44,14 @@ fn numbered_samples_are_not_taken_for_wavelengths() {
     for table in ["name,1,2,3\na,0.1,0.2,0.3\n", "depth,Fe\n100.5,61\n101.5,62\n"] {
         assert!(folder.refusal("t.csv", table).contains("holds no spectra"), "{table}");
     }
+}
+
+#[test]
+fn a_column_of_remarks_is_left_out_with_a_note() {
+    let read =
+        read(Folder::new().write("t.csv", "nm,Remarks,a\n400,ok,0.1\n410,ok,0.2\n")).unwrap();
+    assert_eq!(read.sets[0].names(), ["a"]);
+    assert!(read.notes[0].to_string().contains("Remarks"));
 }
 
 #[test]

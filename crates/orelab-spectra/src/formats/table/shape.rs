@@ -56,7 +56,11 @@ impl<'t> Shape<'t> {
     fn long(columns: &[Column<'t>], axis: Column<'t>) -> Option<Self> {
         let &[a, b, value] = columns else { return None };
         let name = if a == axis { b } else { a };
-        let repeats = name.texts().collect::<HashSet<_>>().len() < name.table().row_count();
+        let repeats = |column: Column| {
+            column.texts().collect::<HashSet<_>>().len() < axis.table().row_count()
+        };
+        // Text between the wavelengths and the values of a lone spectrum is only a remark.
+        let repeats = repeats(name) && (name == a || repeats(axis) || names_samples(name));
         let is_name = !name.is_numeric() || names_samples(name) || folded(name.name()) == "band";
         (value != axis && value.is_numeric() && is_name && repeats).then_some(Self::Long {
             name,
