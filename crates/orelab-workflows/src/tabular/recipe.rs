@@ -1,6 +1,8 @@
 use std::str::FromStr;
 
 use orelab_core::{BoxedClassifier, BoxedRegressor, Classifier, Regressor};
+use orelab_geostat::kriging::Kriging;
+use orelab_geostat::variography::Variogram;
 use orelab_learn::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -40,12 +42,32 @@ pub struct Setting {
 type Catalogue<E> = &'static [(&'static str, fn(&Recipe) -> Result<E>)];
 
 const REGRESSORS: Catalogue<BoxedRegressor> = &[
+    ("kriging", Recipe::kriging),
+    ("idw", |recipe| Ok(recipe.configure(InverseDistance::new())?.boxed())),
     ("forest", |recipe| Ok(recipe.configure(RandomForest::new())?.boxed())),
     ("extra-trees", |recipe| Ok(recipe.configure(ExtraTrees::new())?.boxed())),
+    ("boosting", |recipe| Ok(recipe.configure(GradientBoosting::new())?.boxed())),
+    ("svr", |recipe| Ok(recipe.configure(Svr::new())?.boxed())),
+    ("knn", |recipe| Ok(recipe.configure(Knn::new())?.boxed())),
+    ("pls", |recipe| Ok(recipe.configure(Pls::new())?.boxed())),
+    ("elm", |recipe| Ok(recipe.configure(Elm::new())?.boxed())),
+    ("bn-elm", |recipe| Ok(recipe.configure(Elm::batch_normalised())?.boxed())),
+    ("network", |recipe| Ok(recipe.configure(NeuralNetwork::new())?.boxed())),
+    ("rbf-network", |recipe| Ok(recipe.configure(RbfNetwork::new())?.boxed())),
+    ("kernel-ridge", |recipe| Ok(recipe.configure(KernelRidge::new())?.boxed())),
+    ("linear", |recipe| Ok(recipe.configure(LinearRegression::new())?.boxed())),
+    ("ridge", |recipe| Ok(recipe.configure(Ridge::new())?.boxed())),
+    ("lasso", |recipe| Ok(recipe.configure(Lasso::new())?.boxed())),
+    ("elastic-net", |recipe| Ok(recipe.configure(ElasticNet::new())?.boxed())),
 ];
 
-const CLASSIFIERS: Catalogue<BoxedClassifier> =
-    &[("forest", |recipe| Ok(recipe.configure(RandomForestClassifier::new())?.boxed()))];
+const CLASSIFIERS: Catalogue<BoxedClassifier> = &[
+    ("knn", |recipe| Ok(recipe.configure(KnnClassifier::new())?.boxed())),
+    ("logistic", |recipe| Ok(recipe.configure(LogisticRegression::new())?.boxed())),
+    ("svm", |recipe| Ok(recipe.configure(SvmClassifier::new())?.boxed())),
+    ("forest", |recipe| Ok(recipe.configure(RandomForestClassifier::new())?.boxed())),
+    ("network", |recipe| Ok(recipe.configure(NeuralNetworkClassifier::new())?.boxed())),
+];
 
 impl Recipe {
     /// The estimator of this name, with its defaults and seed 0.
@@ -83,12 +105,10 @@ impl Recipe {
     /// # Errors
     /// [`Error::Recipe`], with the choices, for an unknown name, key or value.
     pub fn regressor(&self, wavelengths: Option<&[f64]>) -> Result<BoxedRegressor> {
-        let is_bagging = |setting: &Setting| ["bags", "sample_share"].contains(&&*setting.key);
-        let (bagging, own): (Vec<_>, Vec<_>) = self.settings.iter().cloned().partition(is_bagging);
-        let mut regressor = self.clone().settings(own).build(REGRESSORS, "regressor")?;
-        if !bagging.is_empty() {
-            let bags = self.clone().settings(bagging).configure(Bagging::new(()))?;
-            regressor = bags.map_estimator(|()| regressor).boxed();
+        let [bagging, own] = self.split_off(&["bags", "sample_share"]);
+        let mut regressor = own.build(REGRESSORS, "regressor")?;
+        if !bagging.settings.is_empty() {
+            regressor = bagging.configure(Bagging::new(()))?.map_estimator(|()| regressor).boxed();
         }
         let steps = transforms(&self.steps, wavelengths)?;
         Ok(if steps.is_empty() { regressor } else { Pipeline::new(steps, regressor).boxed() })
@@ -102,6 +122,27 @@ impl Recipe {
         let classifier = self.build(CLASSIFIERS, "classifier")?;
         let steps = transforms(&self.steps, wavelengths)?;
         Ok(if steps.is_empty() { classifier } else { Pipeline::new(steps, classifier).boxed() })
+    }
+
+    /// This recipe with only the settings of these keys, and with only the others.
+    fn split_off(&self, keys: &[&str]) -> [Self; 2] {
+        [true, false].map(|listed| {
+            let settings = self.settings.iter().filter(|s| keys.contains(&&*s.key) == listed);
+            self.clone().settings(settings.cloned())
+        })
+    }
+
+    /// Two of kriging's builder methods are shorthands, with no field of their own name.
+    fn kriging(&self) -> Result<BoxedRegressor> {
+        #[derive(Default, Serialize, Deserialize)]
+        struct Shorthands {
+            variogram: Option<Variogram>,
+            neighbours: Option<usize>,
+        }
+        let [shorthands, fields] = self.split_off(&["variogram", "neighbours"]);
+        let Shorthands { variogram, neighbours } = shorthands.configure(Shorthands::default())?;
+        let kriging = neighbours.into_iter().fold(Kriging::new(), Kriging::neighbours);
+        Ok(fields.configure(kriging.variograms(variogram))?.boxed())
     }
 
     fn build<E>(&self, catalogue: Catalogue<E>, kind: &str) -> Result<E> {
