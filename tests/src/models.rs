@@ -178,15 +178,14 @@ fn a_model_of_spectra_takes_other_bands_but_no_other_scale() {
     scratch.write("finer.csv", spectra(8, 800, 1.0));
     scratch.write("percent.csv", spectra(20, 800, 100.0));
     scratch.write("short.csv", spectra(20, 700, 1.0));
-    scratch.run("fit train.csv --target clay --prepare smooth:5,pca:1 --model forest -o m");
+    scratch.run("fit train.csv --target clay --prepare smooth:5,pca:1 --model linear -o m");
     let predicted = |input: &str| {
         scratch.run(&format!("predict m {input} -o out.csv"));
         numbers(&scratch, "out.csv", "clay")
     };
     let expected = predicted("train.csv");
     for input in ["finer.csv", "percent.csv --unit percent"] {
-        // A row that lies exactly on a split may fall either way after resampling.
-        assert_abs_diff_eq!(predicted(input)[..], expected[..], epsilon = 0.05);
+        assert_abs_diff_eq!(predicted(input)[..], expected[..], epsilon = 1e-9);
     }
     assert!(scratch.exits_with(1, "predict m percent.csv -o out.csv").contains("--unit"));
     assert!(scratch.exits_with(1, "predict m short.csv -o out.csv").contains("720 nm"));
