@@ -86,17 +86,19 @@ fn babbitt_composites_conserve_every_metal() {
     );
     let lengths: Vec<_> =
         column(&raw, "TO").iter().zip(column(&raw, "FROM")).map(|(to, from)| to - from).collect();
-    for (name, weight) in
-        [("CU", "sampled_length"), ("NI", "NI_length"), ("S", "S_length"), ("FE", "FE_length")]
-    {
-        let (before, after) = (
-            metal(&column(&raw, name), lengths.clone()),
-            metal(&column(&out, name), column(&out, weight)),
+    for name in ["CU", "NI", "S", "FE"] {
+        // Some core has nickel or sulphur but no copper, so each grade has its own length.
+        let (grades, weights) = (column(&out, name), column(&out, &format!("{name}_length")));
+        assert!(
+            grades.iter().zip(&weights).all(|(grade, length)| grade.is_nan() == (*length == 0.0))
         );
+        let (before, after) =
+            (metal(&column(&raw, name), lengths.clone()), metal(&grades, weights));
         assert!((after / before - 1.0).abs() < 1e-9, "{name}: {before} became {after}");
     }
-    let mut rows = column(&out, "CU").into_iter().zip(column(&out, "sampled_length"));
-    assert!(rows.all(|(grade, length)| grade.is_nan() == (length == 0.0)));
+    let drilled: f64 = lengths.iter().sum();
+    let unassayed = 1.0 - column(&out, "sampled_length").iter().sum::<f64>() / drilled;
+    assert!((unassayed - 0.61).abs() < 0.01, "{unassayed}");
 }
 
 #[test]
