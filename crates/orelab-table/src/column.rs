@@ -1,8 +1,11 @@
 use std::fmt::Display;
 
+use rayon::prelude::*;
+
 use crate::assay::Reading;
 use crate::concentration::is_concentration;
 use crate::error::quote;
+use crate::pages::prefer_huge_pages;
 use crate::{Decimal, Error, Result, Table, is_missing, parse_number};
 
 /// One column of a [`Table`].
@@ -59,9 +62,20 @@ impl<'t> Column<'t> {
     /// If a letter was lost because the file is not in Unicode.
     pub fn labels(self) -> Result<Vec<&'t str>> {
         let mut labels = Vec::with_capacity(self.table.row_count());
-        labels.extend(self.texts());
-        let is_damaged = |label: &&str| !label.is_ascii() && label.contains('\u{fffd}');
-        let Some(row) = labels.iter().position(is_damaged) else { return Ok(labels) };
+        prefer_huge_pages(labels.spare_capacity_mut());
+        labels.resize(self.table.row_count(), "");
+        let mut rest = &mut labels[..];
+        let segments = self.table.segments.iter();
+        let parts: Vec<_> =
+            segments.filter_map(|s| Some((s, rest.split_off_mut(..s.len())?))).collect();
+        let damaged = parts.into_par_iter().filter_map(|(segment, part)| {
+            part.iter_mut()
+                .enumerate()
+                .for_each(|(row, label)| *label = segment.cell(row, self.index));
+            let is_damaged = |label: &&str| !label.is_ascii() && label.contains('\u{fffd}');
+            Some(segment.first_row + part.iter().position(is_damaged)?)
+        });
+        let Some(row) = damaged.min() else { return Ok(labels) };
         let label = quote(labels[row]);
         Err(self.error(row, format_args!("{label} has an unknown letter: save the file as UTF-8")))
     }

@@ -1,12 +1,12 @@
 //! Cells to numbers, a segment to a thread.
 
-use ndarray::{Array2, ArrayViewMut2, Axis};
+use ndarray::{Array2, ArrayViewMut1, ArrayViewMut2, Axis};
 use rayon::prelude::*;
 
 use crate::error::quote;
 use crate::number::{is_ambiguous, parse_plain};
 use crate::segment::Segment;
-use crate::{Column, Decimal, Error, Result, Table, is_missing, parse_number};
+use crate::{Column, Decimal, Error, Result, Table, is_missing, pages, parse_number};
 
 impl Column<'_> {
     /// A finite number for every row, as coordinates and depths need.
@@ -30,7 +30,7 @@ impl Column<'_> {
         self,
         unusual: impl Fn(&str, Decimal, &mut T) -> Option<f64> + Sync,
     ) -> Result<(Vec<f64>, Vec<T>)> {
-        let mut values = Array2::zeros((self.table.row_count(), 1));
+        let mut values = zeros(self.table.row_count(), 1);
         let tallies = self.table.fill(&[self], values.view_mut(), unusual)?;
         Ok((values.into_raw_vec_and_offset().0, tallies))
     }
@@ -72,7 +72,7 @@ impl Table {
     /// # Ok::<(), orelab_table::Error>(())
     /// ```
     pub fn matrix(&self, columns: &[Column<'_>]) -> Result<Array2<f64>> {
-        let mut values = Array2::zeros((self.row_count(), columns.len()));
+        let mut values = zeros(self.row_count(), columns.len());
         self.fill(columns, values.view_mut(), optional)?;
         Ok(values)
     }
@@ -82,7 +82,7 @@ impl Table {
     /// # Errors
     /// At the first cell that is neither a number nor missing.
     pub fn matrix_transposed(&self, columns: &[Column<'_>]) -> Result<Array2<f64>> {
-        let mut values = Array2::zeros((columns.len(), self.row_count()));
+        let mut values = zeros(columns.len(), self.row_count());
         self.fill(columns, values.view_mut().reversed_axes(), optional)?;
         Ok(values)
     }
@@ -92,7 +92,7 @@ impl Table {
     /// # Errors
     /// At the first cell that does not.
     pub fn complete_matrix(&self, columns: &[Column<'_>]) -> Result<Array2<f64>> {
-        let mut values = Array2::zeros((self.row_count(), columns.len()));
+        let mut values = zeros(self.row_count(), columns.len());
         self.fill(columns, values.view_mut(), |text, decimal, ()| parse_number(text, decimal))?;
         Ok(values)
     }
@@ -112,22 +112,34 @@ impl Table {
             parts.push((segment, part));
             values = rest;
         }
-        let places: Vec<_> = columns.iter().map(|c| (c.index, c.decimal())).collect();
+        // Cells of one column are alike in length, so going down it keeps branches predictable.
         let convert = |(segment, mut part): (&Segment, ArrayViewMut2<'_, f64>)| {
             let mut tally = T::default();
-            for (row, mut values) in part.outer_iter_mut().enumerate() {
-                for (at, &(index, decimal)) in places.iter().enumerate() {
-                    values[at] = parse_plain(segment.bytes(row, index), decimal)
-                        .or_else(|| unusual(segment.cell(row, index), decimal, &mut tally))
-                        .ok_or_else(|| columns[at].not_a_number(segment.first_row + row))?;
+            let convert_column = |(column, mut values): (&Column<'_>, ArrayViewMut1<'_, f64>)| {
+                let (index, decimal) = (column.index, column.decimal());
+                for (row, bytes) in segment.column_bytes(index).enumerate() {
+                    let plain = parse_plain(bytes, decimal);
+                    match plain.or_else(|| unusual(segment.cell(row, index), decimal, &mut tally)) {
+                        Some(value) => values[row] = value,
+                        None => return Some((segment.first_row + row, index)),
+                    }
                 }
+                None
+            };
+            match columns.iter().zip(part.columns_mut()).filter_map(convert_column).min() {
+                Some((row, index)) => Err(Column { table: self, index }.not_a_number(row)),
+                None => Ok(tally),
             }
-            Ok(tally)
         };
         // Gathering every outcome makes the error the file's first, on any number of threads.
         let outcomes: Vec<Result<T>> = parts.into_par_iter().map(convert).collect();
         outcomes.into_iter().collect()
     }
+}
+
+fn zeros(rows: usize, columns: usize) -> Array2<f64> {
+    Array2::from_shape_vec((rows, columns), pages::zeros(rows * columns))
+        .expect("the length is the shape's product")
 }
 
 fn optional(text: &str, decimal: Decimal, (): &mut ()) -> Option<f64> {

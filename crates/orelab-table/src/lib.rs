@@ -35,6 +35,7 @@ mod error;
 mod extract;
 mod formula;
 mod number;
+mod pages;
 mod read;
 mod roles;
 mod segment;

@@ -44,13 +44,42 @@ pub fn parse_number(text: &str, decimal: Decimal) -> Option<f64> {
 }
 
 /// The quick path: digits, a sign, an exponent and the file's own decimal mark.
-#[inline]
+#[inline(always)]
 pub(crate) fn parse_plain(bytes: &[u8], decimal: Decimal) -> Option<f64> {
-    if decimal != Decimal::Comma {
-        return parse_short(bytes, b'.').or_else(|| parse_finite(bytes));
+    let mark = if decimal == Decimal::Comma { b',' } else { b'.' };
+    let short = match bytes.split_first()? {
+        (b'-', digits) => parse_short(digits, mark).map(|magnitude| -magnitude),
+        _ => parse_short(bytes, mark),
+    };
+    short.or_else(|| parse_long(bytes, decimal))
+}
+
+/// Up to 15 digits and their power of ten are both exact, so one division rounds correctly.
+#[inline(always)]
+fn parse_short(bytes: &[u8], mark: u8) -> Option<f64> {
+    const POWERS: [f64; 15] =
+        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+    if bytes.is_empty() || bytes.len() > POWERS.len() {
+        return None;
     }
-    if let Some(value) = parse_short(bytes, b',') {
-        return Some(value);
+    let (mut whole, mut decimals) = (0_i64, 0);
+    for (at, &byte) in bytes.iter().enumerate() {
+        let digit = byte.wrapping_sub(b'0');
+        if digit < 10 {
+            whole = 10 * whole + i64::from(digit);
+        } else if byte == mark && decimals == 0 && at + 1 < bytes.len() {
+            decimals = bytes.len() - at - 1;
+        } else {
+            return None;
+        }
+    }
+    Some(whole as f64 / POWERS[decimals])
+}
+
+#[inline(never)]
+fn parse_long(bytes: &[u8], decimal: Decimal) -> Option<f64> {
+    if decimal != Decimal::Comma {
+        return parse_finite(bytes);
     }
     let mut buffer = [0; 32];
     let swapped = buffer.get_mut(..bytes.len())?;
@@ -62,27 +91,6 @@ pub(crate) fn parse_plain(bytes: &[u8], decimal: Decimal) -> Option<f64> {
         };
     }
     parse_finite(swapped)
-}
-
-/// Up to 15 digits and their power of ten are both exact, so one division rounds correctly.
-#[inline]
-fn parse_short(bytes: &[u8], mark: u8) -> Option<f64> {
-    const POWERS: [f64; 15] =
-        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
-    let digits = bytes.strip_prefix(b"-").unwrap_or(bytes);
-    if digits.len() > POWERS.len() || !digits.last()?.is_ascii_digit() {
-        return None;
-    }
-    let (mut whole, mut decimals) = (0, 0);
-    for (at, &byte) in digits.iter().enumerate() {
-        match byte {
-            b'0'..=b'9' => whole = 10 * whole + i64::from(byte - b'0'),
-            _ if byte == mark && decimals == 0 => decimals = digits.len() - at - 1,
-            _ => return None,
-        }
-    }
-    let magnitude = whole as f64 / POWERS[decimals];
-    Some(if digits.len() < bytes.len() { -magnitude } else { magnitude })
 }
 
 #[inline]

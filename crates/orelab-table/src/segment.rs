@@ -29,7 +29,7 @@ impl Segment {
         self.lines.len()
     }
 
-    /// Where a cell lies in the text.
+    /// Where a cell lies in the text, with its padding.
     #[inline]
     fn span(&self, row: usize, column: usize) -> Range<usize> {
         let at = row * (self.width + 1) + column;
@@ -38,32 +38,27 @@ impl Segment {
         if next > start { self.offset + start..self.offset + next - 1 } else { 0..0 }
     }
 
-    /// A cell with its padding.
-    #[inline]
-    pub fn bytes(&self, row: usize, column: usize) -> &[u8] {
-        &self.text.as_bytes()[self.span(row, column)]
-    }
-
     #[inline]
     pub fn cell(&self, row: usize, column: usize) -> &str {
-        unguard(self.text[self.span(row, column)].trim())
+        match &self.text[self.span(row, column)] {
+            cell if matches!(cell.as_bytes(), [b'('..=b'~', .., b'!'..=b'~']) => cell,
+            cell => unguard(cell.trim()),
+        }
     }
 
-    /// Removes the rows for which `keep` is false, and returns their lines.
-    pub fn retain(&mut self, mut keep: impl FnMut(&Self, usize) -> bool) -> Vec<usize> {
-        let stride = self.width + 1;
-        let mut removed = Vec::new();
-        for row in 0..self.len() {
-            if !keep(self, row) {
-                removed.push(self.first_line + self.lines[row] as usize);
-            } else if !removed.is_empty() {
-                let to = row - removed.len();
-                self.bounds.copy_within(row * stride..(row + 1) * stride, to * stride);
-                self.lines[to] = self.lines[row];
-            }
-        }
-        self.lines.truncate(self.len() - removed.len());
-        self.bounds.truncate(self.len() * stride);
-        removed
+    /// The cells of a column, with their padding.
+    #[inline]
+    pub fn column_bytes(&self, column: usize) -> impl Iterator<Item = &[u8]> {
+        let text = &self.text.as_bytes()[self.offset..];
+        self.bounds.chunks_exact(self.width + 1).map(move |row| {
+            let (start, next) = (row[column] as usize, row[column + 1] as usize);
+            text.get(start..next.wrapping_sub(1)).unwrap_or_default()
+        })
+    }
+
+    /// Removes the last row.
+    pub fn pop(&mut self) {
+        self.lines.pop();
+        self.bounds.truncate(self.len() * (self.width + 1));
     }
 }

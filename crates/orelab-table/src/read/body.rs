@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::layout::Layout;
 use super::record::{Records, Separator};
+use super::scan::try_for_each_break;
 use crate::segment::Segment;
 use crate::{Error, Note, Result};
 
@@ -74,7 +75,8 @@ fn remove_footer(segments: &mut Vec<Segment>, short: &[usize]) -> Vec<usize> {
         if last.first_row + row == 0 || !(is_total || is_remark) {
             break;
         }
-        footer.extend(last.retain(|_, other| other != row));
+        footer.push(line);
+        last.pop();
         segments.pop_if(|last| last.len() == 0);
     }
     footer
@@ -104,26 +106,6 @@ fn cut(bytes: &[u8], mut start: usize, separator: Separator) -> Vec<Range<usize>
         start = end;
     }
     ranges
-}
-
-/// Visits each `byte` among the first `length` of `bytes`. Cells are so short that testing eight
-/// bytes at a time beats starting a vector search for each.
-#[inline]
-fn for_each_match(bytes: &[u8], length: usize, byte: u8, mut visit: impl FnMut(usize)) {
-    const LOW_BITS: u64 = u64::from_le_bytes([0x7f; 8]);
-    let (words, _) = bytes[..bytes.len().min(length + 7)].as_chunks::<8>();
-    for (index, word) in words.iter().enumerate() {
-        let differences = u64::from_le_bytes(*word) ^ u64::from_le_bytes([byte; 8]);
-        let mut matches = !(((differences & LOW_BITS) + LOW_BITS) | differences | LOW_BITS);
-        while matches != 0 {
-            let at = 8 * index + matches.trailing_zeros() as usize / 8;
-            if at < length {
-                visit(at);
-            }
-            matches &= matches - 1;
-        }
-    }
-    (8 * words.len()..length).filter(|&at| bytes[at] == byte).for_each(visit);
 }
 
 /// A line within a segment, and what is wrong with it.
@@ -157,34 +139,41 @@ impl<'a> Part<'a> {
             (part.segment.text, part.segment.offset) = (Arc::clone(file), range.start);
         }
         part.segment.has_points = contains(text, b'.');
-        if layout.has_header {
-            let repeated = part.segment.retain(|segment, row| {
-                let mut names = layout.names.iter().enumerate();
-                !names.all(|(at, name)| segment.bytes(row, at).trim_ascii() == name.as_bytes())
-            });
-            part.skipped.extend(repeated);
-        }
         Ok(part)
     }
 
     /// Finds the cells where they lie.
     fn index_cells(&mut self, text: &str) -> Result<(), Fault> {
         let (bytes, separator) = (text.as_bytes(), self.layout.separator.byte());
-        let unfinished = (!text.ends_with('\n')).then_some(bytes.len());
-        let mut start = 0;
-        for end in memchr_iter(b'\n', bytes).chain(unfinished) {
-            let (first, line) = (self.segment.bounds.len(), &bytes[start..end]);
-            let line = line.strip_suffix(b"\r").unwrap_or(line);
-            self.segment.bounds.push(start as u32);
-            for_each_match(&bytes[start..], line.len(), separator, |at| {
-                self.segment.bounds.push((start + at + 1) as u32);
-            });
-            self.segment.bounds.push((start + line.len() + 1) as u32);
-            self.end_row(text, first, self.line_count)?;
-            self.line_count += 1;
-            start = end + 1;
+        let lines = memchr_iter(b'\n', bytes).count() + 1;
+        self.segment.lines.reserve(lines);
+        self.segment.bounds.reserve(bytes.len().min(lines * (self.segment.width + 1)) + 1);
+        self.segment.bounds.push(0);
+        let mut first = 0;
+        try_for_each_break(bytes, separator, |at| {
+            if bytes[at] == separator {
+                self.segment.bounds.push(at as u32 + 1);
+            } else {
+                first = self.end_line(text, first, at)?;
+            }
+            Ok(())
+        })?;
+        if !text.ends_with('\n') {
+            self.end_line(text, first, bytes.len())?;
         }
+        self.segment.bounds.pop();
         Ok(())
+    }
+
+    /// Ends the row whose bounds start at `first`, and starts the next.
+    #[inline(always)]
+    fn end_line(&mut self, text: &str, first: usize, at: usize) -> Result<usize, Fault> {
+        let has_return = text.as_bytes()[..at].ends_with(b"\r");
+        self.segment.bounds.push(at as u32 + u32::from(!has_return));
+        self.end_row(text, first, self.line_count)?;
+        self.line_count += 1;
+        self.segment.bounds.push(at as u32 + 1);
+        Ok(self.segment.bounds.len() - 1)
     }
 
     /// Copies the cells out of their quotes and padding.
@@ -206,18 +195,25 @@ impl<'a> Part<'a> {
     }
 
     /// Keeps, fits or drops the row whose bounds start at `first`.
-    #[inline]
+    #[inline(always)]
     fn end_row(&mut self, text: &str, first: usize, line: usize) -> Result<(), Fault> {
         let bounds = &self.segment.bounds[first..];
         let starts_well = bounds.len() == self.segment.width + 1
             && bounds[1] > bounds[0] + 1
-            && matches!(text.as_bytes()[bounds[0] as usize], b'$'..=b'~');
+            && self.starts_like_data(&text.as_bytes()[bounds[0] as usize..]);
         if starts_well || self.fit_row(text, first, line)? {
             self.segment.lines.push(line as u32);
         } else {
             self.segment.bounds.truncate(first);
         }
         Ok(())
+    }
+
+    /// Whether a row starts with no blank, no `#`, and not as the header does.
+    #[inline]
+    fn starts_like_data(&self, row: &[u8]) -> bool {
+        let name = self.layout.names[0].as_bytes();
+        matches!(row[0], b'$'..=b'~') && !(name.first() == row.first() && row.starts_with(name))
     }
 
     /// Gives an unusual row the header's width, or returns false if it holds no data.
@@ -234,7 +230,8 @@ impl<'a> Part<'a> {
         // `#12` and `#N/A` may start a row of data.
         let is_comment = leading.starts_with('#')
             && (count != width || leading == "#" || leading.starts_with("# "));
-        if is_comment {
+        let is_header = self.layout.has_header && cells.take(width).eq(&self.layout.names);
+        if is_comment || is_header {
             self.skipped.push(line);
             return Ok(false);
         }

@@ -131,7 +131,6 @@ fn is_units(row: &Row<'_>) -> bool {
     };
     // A named sample whose values are all `-` is data.
     let is_named = !row.cells[0].trim().is_empty() && !is_unit(row.cells[0].trim());
-    !row.numbers.contains(&true)
-        && !(is_named && row.filled().skip(1).all(is_missing))
-        && 2 * row.filled().filter(|cell| is_unit(cell)).count() > row.filled().count()
+    let is_data = row.numbers.contains(&true) || (is_named && row.filled().skip(1).all(is_missing));
+    !is_data && 2 * row.filled().filter(|cell| is_unit(cell)).count() > row.filled().count()
 }

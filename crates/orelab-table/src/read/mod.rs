@@ -5,6 +5,7 @@ mod decimal;
 mod header;
 mod layout;
 mod record;
+mod scan;
 #[cfg(feature = "xlsx")]
 mod workbook;
 
@@ -14,10 +15,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use flate2::read::MultiGzDecoder;
+use positioned_io::ReadAt;
+use rayon::prelude::*;
 
 use self::layout::Layout;
 pub use self::record::Separator;
-use crate::{Decimal, Error, Result, Table};
+use crate::{Decimal, Error, Result, Table, pages};
 
 /// The most that a table may hold, after unpacking: 16 GiB.
 pub const MAX_BYTES: u64 = 16 << 30;
@@ -111,8 +114,7 @@ impl Reader {
         let (file, mut bytes) = (file.into(), bytes.into());
         if bytes.starts_with(b"\x1f\x8b") {
             let limit = unpacking_limit(bytes.len());
-            bytes =
-                read_up_to(MultiGzDecoder::new(&bytes[..]), 0, limit).map_err(failure(&file))?;
+            bytes = read_up_to(MultiGzDecoder::new(&bytes[..]), limit).map_err(failure(&file))?;
         }
         #[cfg(feature = "xlsx")]
         if bytes.starts_with(b"PK\x03\x04") {
@@ -169,21 +171,32 @@ fn unpacking_limit(packed: usize) -> u64 {
 }
 
 fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    const PIECE: usize = 4 << 20;
     let file = File::open(path)?;
-    read_up_to(&file, file.metadata()?.len(), MAX_BYTES)
+    let length = file.metadata()?.len();
+    check_size(length, MAX_BYTES)?;
+    // A pipe states no length, and a small file gains nothing from threads.
+    if length <= PIECE as u64 {
+        return read_up_to(file, MAX_BYTES);
+    }
+    let mut bytes = pages::zeros(usize::try_from(length).map_err(io::Error::other)?);
+    let pieces = bytes.par_chunks_mut(PIECE).enumerate();
+    pieces.try_for_each(|(index, piece)| file.read_exact_at((index * PIECE) as u64, piece))?;
+    Ok(bytes)
 }
 
-fn read_up_to(source: impl Read, expected: u64, limit: u64) -> io::Result<Vec<u8>> {
+fn read_up_to(source: impl Read, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    if expected <= limit {
-        bytes.try_reserve_exact(expected as usize)?;
-        source.take(limit + 1).read_to_end(&mut bytes)?;
-    }
-    if expected.max(bytes.len() as u64) > limit {
+    source.take(limit + 1).read_to_end(&mut bytes)?;
+    check_size(bytes.len() as u64, limit).map(|()| bytes)
+}
+
+fn check_size(length: u64, limit: u64) -> io::Result<()> {
+    if length > limit {
         let megabytes = limit >> 20;
         return Err(io::Error::other(format!("it holds over {megabytes} MiB: unpack or split it")));
     }
-    Ok(bytes)
+    Ok(())
 }
 
 fn failure(file: &str) -> impl Fn(io::Error) -> Error {

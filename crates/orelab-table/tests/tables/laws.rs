@@ -1,5 +1,7 @@
 use ndarray::Array2;
-use orelab_table::{AssayRules, Cells, Decimal, Table, TableWriter, parse_number, write_table};
+use orelab_table::{
+    AssayRules, Cells, Decimal, Reader, Separator, Table, TableWriter, parse_number, write_table,
+};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -33,6 +35,18 @@ proptest! {
     }
 
     #[test]
+    fn cells_are_parsed_as_single_numbers_are(cell in "-?[0-9]{0,10}[-.,/:eé]?[0-9]{0,10}\\.?") {
+        for decimal in [Decimal::Point, Decimal::Comma] {
+            let content = format!("name;value\n12345.678901;{cell}\n");
+            let reader = Reader::new().separator(Separator::Semicolon).decimal(decimal);
+            let table = reader.read_bytes("t.csv", content).unwrap();
+            let values = table.column_at(1).unwrap().numbers().ok();
+            let expected = parse_number(&cell, decimal).map(f64::to_bits);
+            prop_assert_eq!(values.map(|values| values[0].to_bits()), expected);
+        }
+    }
+
+    #[test]
     fn any_text_is_a_table_of_even_columns_or_an_error(text in "[-x1.,;\t \"#é\r\n\n]{0,40}") {
         if let Ok(table) = Table::from_bytes("t.csv", text) {
             for column in table.columns() {
@@ -48,7 +62,7 @@ proptest! {
 #[test]
 fn a_large_table_survives_chunks_threads_and_gzip() {
     let values =
-        Array2::from_shape_fn((30_000, 3), |(row, column)| (row as f64).sqrt() - column as f64);
+        Array2::from_shape_fn((90_000, 3), |(row, column)| (row as f64).sqrt() - column as f64);
     let folder = tempfile::tempdir().unwrap();
     for (name, threads) in [("a.csv", 1), ("b.tsv.gz", 3)] {
         let path = folder.path().join(name);
@@ -65,7 +79,7 @@ fn a_large_table_survives_chunks_threads_and_gzip() {
         let columns: Vec<_> = table.columns().collect();
         assert_eq!(table.matrix(&columns).unwrap(), values);
         assert_eq!(table.matrix_transposed(&columns).unwrap(), values.t());
-        assert_eq!(table.line(29_999), 30_001);
+        assert_eq!(table.line(89_999), 90_001);
     }
 }
 
