@@ -1,10 +1,12 @@
 //! What forests and boosted trees share once grown: the sum of many trees' leaves.
 
+use fearless_simd::Level;
 use ndarray::{Array2, ArrayView2};
 use orelab_core::{Error, Result};
 use rayon::prelude::*;
 
 use super::columns::sort_keys;
+use super::shallow::{self, ShallowTrees};
 use super::tree::{ROWS_AT_ONCE, Tree};
 
 /// Far more than an ensemble gains from.
@@ -12,7 +14,7 @@ const MAX_TREES: usize = 1_000_000;
 /// Rows and nodes are numbered in 32 bits, and a tree has up to two nodes a row.
 const MAX_ROWS: usize = 1 << 30;
 /// A block of rows stays in the cache while one tree after another passes over it.
-const BLOCK_VALUES: usize = 1 << 15;
+const BLOCK_VALUES: usize = 1 << 17;
 /// Fewer walks than this are not worth another thread.
 const MIN_WALKS_PER_TASK: usize = 4096;
 
@@ -41,12 +43,19 @@ pub(super) fn sum_leaves(trees: &[Tree], rows: ArrayView2<'_, f64>, outputs: usi
     let mut sums = Array2::zeros((count, outputs));
     let flat = sums.as_slice_mut().expect("a new array is contiguous");
 
+    let may_be_shallow = outputs == 1 && count >= shallow::MIN_ROWS;
+    let shallow = may_be_shallow.then(|| ShallowTrees::new(trees, width)).flatten();
+    let sum_block = |(rows, sums): (&[f64], &mut [f64])| match &shallow {
+        Some(shallow) => shallow.sum_leaves(Level::new(), rows, sums),
+        None => add_block(trees, rows, width, sums, outputs),
+    };
     let block = block_rows(count, width + outputs, trees.len());
     if count <= block {
-        add_block(trees, rows, width, flat, outputs);
+        sum_block((rows, flat));
     } else {
-        let blocks = rows.par_chunks(block * width).zip(flat.par_chunks_mut(block * outputs));
-        blocks.for_each(|(rows, sums)| add_block(trees, rows, width, sums, outputs));
+        rows.par_chunks(block * width)
+            .zip(flat.par_chunks_mut(block * outputs))
+            .for_each(sum_block);
     }
     sums
 }
@@ -61,7 +70,8 @@ pub(super) fn block_rows(rows: usize, width: usize, trees: usize) -> usize {
 fn add_block(trees: &[Tree], rows: &[f64], width: usize, sums: &mut [f64], outputs: usize) {
     let (keys, count) = (sort_keys(rows), rows.len() / width);
     let in_groups = count - count % ROWS_AT_ONCE;
-    for tree in trees {
+    for tree in trees.iter().filter(|_| in_groups > 0) {
+        tree.prefetch(in_groups);
         let start = |row| row * width;
         if outputs == 1 {
             tree.for_each_leaf(&keys, in_groups, start, |row, leaf| {

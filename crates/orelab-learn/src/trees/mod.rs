@@ -7,6 +7,7 @@ mod forest;
 mod leader;
 mod partition;
 mod saved;
+mod shallow;
 #[cfg(test)]
 mod testing;
 mod tree;

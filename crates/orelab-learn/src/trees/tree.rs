@@ -25,11 +25,11 @@ pub(super) struct Preorder {
 /// The right child follows the left. A leaf is its own left child, and its threshold is above every
 /// finite value, so that a walk stays there. The threshold's low bits hold the leaf's number.
 #[derive(Clone, Copy, Debug, Default)]
-struct Node {
+pub(super) struct Node {
     /// A [`sort_key`].
-    threshold: u64,
-    feature: u32,
-    left: u32,
+    pub threshold: u64,
+    pub feature: u32,
+    pub left: u32,
 }
 
 impl Node {
@@ -97,6 +97,29 @@ impl Tree {
 
     pub fn leaf_count(&self) -> usize {
         self.nodes.len().div_ceil(2)
+    }
+
+    /// The nodes that are not leaves, with their positions, parents first.
+    pub fn forks(&self) -> impl Iterator<Item = (usize, &Node)> {
+        self.nodes.iter().enumerate().filter(|&(at, node)| node.left as usize != at)
+    }
+
+    /// In a tree with one output, the value of the leaf at a position, if one is there.
+    pub fn value_at(&self, at: usize) -> Option<f64> {
+        let leaf = self.nodes.get(at).filter(|node| node.left as usize == at)?;
+        Some(self.values[leaf.leaf_number()])
+    }
+
+    /// Reads the tree in order, if `rows` walks would read most of it anyway. Memory delivers it
+    /// much sooner that way than one miss at a time.
+    pub fn prefetch(&self, rows: usize) {
+        const CACHE_LINE: usize = 64;
+        if rows * CACHE_LINE >= size_of_val(&self.nodes[..]) / 4 {
+            let nodes = self.nodes.iter().step_by(CACHE_LINE / size_of::<Node>());
+            let values = self.values.iter().step_by(CACHE_LINE / size_of::<f64>());
+            let bits = nodes.map(|node| node.threshold).chain(values.map(|value| value.to_bits()));
+            std::hint::black_box(bits.fold(0, |all, bits| all ^ bits));
+        }
     }
 
     pub fn validate(&self, features: usize, outputs: usize) -> Result<()> {
