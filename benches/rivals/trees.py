@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+
 from race import Job, Race, Rivals
 from simulate import deposit, mixtures
 

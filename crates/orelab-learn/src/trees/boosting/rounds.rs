@@ -38,7 +38,7 @@ impl<'a> Rounds<'a> {
         [training, held_out]: [&[usize]; 2],
         level: Level,
     ) -> Self {
-        let scale = magnitude(&target);
+        let scale = magnitude(target);
         let sum: f64 = training.iter().map(|&row| target[row] / scale).sum();
         let mean = sum / training.len() as f64;
         let store = |rows| Store::new(binned, rows, |row| (target[row] / scale - mean) as f32);

@@ -46,7 +46,7 @@ pub(super) fn grow_trees<K: Kind>(
         columns,
         orders,
         targets: &targets,
-        scale: magnitude(&targets),
+        scale: magnitude(targets),
         candidates,
         max_depth: forest.max_depth.unwrap_or(usize::MAX),
         min_split: forest.min_samples_split.max(forest.min_samples_leaf.saturating_mul(2)),
