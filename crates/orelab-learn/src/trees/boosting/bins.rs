@@ -41,16 +41,18 @@ fn edges(column: &[f64], max_bins: usize) -> Vec<f64> {
     let mut keys = sort_keys(column);
     keys.sort_unstable();
     let mut gaps_ahead = keys.windows(2).filter(|pair| pair[0] != pair[1]).count();
-    let (mut edges, mut bin_start) = (Vec::new(), 0);
+    let (mut edges, rows) = (Vec::new(), keys.len() as f64);
+    // Where the current bin would start if rows could be divided.
+    let mut start = 0.0;
     for end in (1..keys.len()).filter(|&end| keys[end - 1] != keys[end]) {
-        let (bins_left, rows_left) = (max_bins - edges.len(), keys.len() - bin_start);
+        let bins_left = max_bins - edges.len();
+        let share = (rows - start) / bins_left as f64;
+        let excess = end as f64 - (start + share);
         // A value that would fill a bin alone starts its own, so that it is cut from both sides.
-        let is_full = |rows: usize| rows as u64 * bins_left as u64 >= rows_left as u64;
-        let next_is_common = || keys.get(end + rows_left / bins_left) == Some(&keys[end]);
-        if bins_left > 1 && (gaps_ahead < bins_left || is_full(end - bin_start) || next_is_common())
-        {
+        let next_is_common = || keys.get(end + (share as usize).max(1)) == Some(&keys[end]);
+        if bins_left > 1 && (excess >= 0.0 || gaps_ahead < bins_left || next_is_common()) {
             edges.push(cut_between(from_sort_key(keys[end - 1]), from_sort_key(keys[end])));
-            bin_start = end;
+            start = if (0.0..1.0).contains(&excess) { start + share } else { end as f64 };
         }
         gaps_ahead -= 1;
     }
@@ -65,6 +67,12 @@ mod tests {
     fn bins_hold_equal_counts() {
         let squares = Vec::from_iter((0..12).map(|i| f64::from(i * i)));
         assert_eq!(edges(&squares, 3), [12.5, 56.5]);
+    }
+
+    #[test]
+    fn spare_rows_are_spread_over_the_range() {
+        let column = Vec::from_iter((0..9).map(f64::from));
+        assert_eq!(edges(&column, 6), [1.5, 2.5, 4.5, 5.5, 7.5]);
     }
 
     #[test]

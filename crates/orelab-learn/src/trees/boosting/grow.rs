@@ -10,6 +10,9 @@ pub(super) struct Grower<'a> {
     pub objective: Objective,
     /// The features that it may use, in ascending order.
     pub features: &'a [usize],
+    /// The position in `features` from which ties are settled. In small nodes of wide data many
+    /// features part the rows alike, and always taking the lowest would lean on it alone.
+    pub favourite: usize,
     /// The share of each leaf that is taken from its rows' residuals.
     pub weight: f64,
 }
@@ -30,7 +33,7 @@ impl Grower<'_> {
         let totals = histogram.totals();
         let choice = self
             .may_split(totals)
-            .then(|| histogram.best(rows.level, self.features, &self.objective));
+            .then(|| histogram.best(rows.level, self.features, self.favourite, &self.objective));
         let Some(Choice { cut, gain, children }) = choice.flatten() else {
             return finish(leaf(totals), rows);
         };

@@ -97,12 +97,19 @@ impl Histogram {
         self.0[0][BINS - 1]
     }
 
-    /// `None` if no cut gains enough. A tie goes to the lowest feature and bin.
-    pub fn best(&self, level: Level, features: &[usize], objective: &Objective) -> Option<Choice> {
+    /// `None` if no cut gains enough. A tie goes to the first feature counting on from `first`.
+    pub fn best(
+        &self,
+        level: Level,
+        features: &[usize],
+        first: usize,
+        objective: &Objective,
+    ) -> Option<Choice> {
         let totals = self.totals();
         let unsplit = objective.score(totals);
         let (mut best, mut best_score) = (None, unsplit + objective.gamma);
-        for (index, bins) in self.0.iter().enumerate() {
+        for index in (first..features.len()).chain(0..first) {
+            let bins = &self.0[index];
             let to_beat = best_score * (1.0 + ROUNDING);
             if let Some((score, bin)) =
                 dispatch!(level, simd => best_bin(simd, bins, totals, objective, to_beat))
@@ -113,9 +120,9 @@ impl Histogram {
         let (index, bin) = best?;
         let (bins, left) = (&self.0[index], self.0[index][bin]);
         // Any edge among the empty bins parts the rows alike. The middle one favours neither side.
-        let first = bins.partition_point(|totals| totals[1] < left[1]);
-        let last = bins.partition_point(|totals| totals[1] <= left[1]) - 1;
-        let cut = Cut { feature: features[index], bin: first.midpoint(last) as u8 };
+        let lowest = bins.partition_point(|totals| totals[1] < left[1]);
+        let highest = bins.partition_point(|totals| totals[1] <= left[1]) - 1;
+        let cut = Cut { feature: features[index], bin: lowest.midpoint(highest) as u8 };
         let children = [left, [totals[0] - left[0], totals[1] - left[1]]];
         Some(Choice { cut, gain: best_score - unsplit, children })
     }

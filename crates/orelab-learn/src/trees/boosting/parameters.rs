@@ -170,7 +170,7 @@ impl GradientBoosting {
         Self { validation_fraction, ..self }
     }
 
-    /// The seed of subsampling, dropping and holding out. Default 0.
+    /// The seed of subsampling, dropping, holding out and ties between features. Default 0.
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }

@@ -111,7 +111,9 @@ impl<'a> Rounds<'a> {
             gamma: gamma / self.scale / self.scale,
             min_child_weight: self.parameters.min_child_weight.max(1.0),
         };
-        let grower = Grower { objective, features: &self.draw_features(), weight };
+        let features = &self.draw_features();
+        let favourite = self.random.random_range(0..features.len());
+        let grower = Grower { objective, features, favourite, weight };
         let rows = self.training.rows(self.level);
         let branch = if subsample < 1.0 {
             let (drawn, others) = rows.sample(|| self.random.random::<f64>() < subsample);

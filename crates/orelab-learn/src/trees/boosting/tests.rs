@@ -151,6 +151,14 @@ fn each_target_is_boosted_alone() {
 }
 
 #[test]
+fn ties_favour_no_feature() {
+    let column = uniform(0, 100, 1);
+    let model =
+        GradientBoosting::new().learning_rate(0.01).fit(&column.select(Axis(1), &[0, 0]), &column);
+    assert_abs_diff_eq!(model.unwrap().importances(), &[0.5, 0.5][..], epsilon = 0.2);
+}
+
+#[test]
 fn parameters_are_read_by_name() {
     let text = r#"{"learning_rate": 1, "booster": "dart", "early_stopping": 5}"#;
     let expected =
