@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+
 from race import Floats, Job, Race, Rivals
 from simulate import mixtures
 
