@@ -14,10 +14,10 @@ const BLOCK: usize = 16;
 /// Folds whose sums are kept in registers together, against [`TILE`] vectors of features.
 const FOLDS: usize = 5;
 const TILE: usize = 4;
-/// The pieces that threads share. Their number fixes the order of summing, so it is a constant.
-const STRIPES: usize = 8;
-/// Values below which a stripe is not worth a task.
-const STRIPE_VALUES: usize = 1 << 17;
+/// Values in a stripe, the piece that a thread takes. Stripes fix the order of summing, so they
+/// follow the size of the features alone.
+const STRIPE_VALUES: usize = 1 << 20;
+const MOST_STRIPES: usize = 32;
 
 /// Gives a row's weight for each output, from its number and its score along each direction.
 pub(super) type Weigh<'a> = &'a (dyn Fn(usize, &[f64], &mut [f64]) + Sync);
@@ -39,7 +39,8 @@ impl Sweep<'_> {
     /// Each row's score along each direction, and for each output the weighted sum of the rows.
     pub fn run(self, level: Level) -> (Array2<f64>, Array2<f64>) {
         let (rows, columns) = self.features.dim();
-        let height = rows.div_ceil(STRIPES).max(STRIPE_VALUES / columns).next_multiple_of(BLOCK);
+        let stripes = (rows * columns / STRIPE_VALUES).clamp(2, MOST_STRIPES).next_power_of_two();
+        let height = rows.div_ceil(stripes).next_multiple_of(BLOCK);
         let mut scores = Array2::zeros((rows, self.directions.nrows()));
         let stripes = scores.axis_chunks_iter_mut(Axis(0), height).into_par_iter().enumerate();
         let sums: Vec<Array2<f64>> = stripes
@@ -84,13 +85,14 @@ fn stripe<S: Simd>(
             }
         }
 
+        let ahead = &mut Ahead(features[(first + filled) * columns..].as_ptr());
         let (together, alone) = along.as_chunks_mut::<FOLDS>();
         let (many, few) = directions.split_at(together.len() * FOLDS * width);
         for (along, directions) in together.iter_mut().zip(many.chunks(FOLDS * width)) {
-            project(simd, &block, directions, along);
+            project(simd, &block, directions, along, ahead);
         }
         for (along, direction) in alone.iter_mut().zip(few.chunks(width)) {
-            project(simd, &block, direction, std::array::from_mut(along));
+            project(simd, &block, direction, std::array::from_mut(along), ahead);
         }
 
         weights.fill([0.0; BLOCK]);
@@ -104,10 +106,10 @@ fn stripe<S: Simd>(
         let (together, alone) = weights.as_chunks::<FOLDS>();
         let (many, few) = sums.split_at_mut(together.len() * FOLDS * width);
         for (weights, sums) in together.iter().zip(many.chunks_mut(FOLDS * width)) {
-            accumulate(simd, &block, weights, sums);
+            accumulate(simd, &block, weights, sums, ahead);
         }
         for (weights, sums) in alone.iter().zip(few.chunks_mut(width)) {
-            accumulate(simd, &block, std::array::from_ref(weights), sums);
+            accumulate(simd, &block, std::array::from_ref(weights), sums, ahead);
         }
     }
 
@@ -117,6 +119,25 @@ fn stripe<S: Simd>(
         unpadded.truncate((index + 1) * columns);
     }
     Array2::from_shape_vec((sweep.outputs, columns), unpadded).expect("the sums fill whole rows")
+}
+
+/// The features that come next. Fetching them during the products hides the wait for memory, which
+/// would otherwise take as long as the arithmetic.
+struct Ahead(*const f64);
+
+impl Ahead {
+    /// Asks for one more vector's worth.
+    #[inline(always)]
+    fn fetch<S: Simd>(&mut self) {
+        #[cfg(target_arch = "x86_64")]
+        #[allow(unsafe_code)]
+        // SAFETY: a prefetch is a hint that cannot fault, at any address, and x86-64 always has it.
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T1>(self.0.cast());
+        }
+        self.0 = self.0.wrapping_add(S::f64s::LEN);
+    }
 }
 
 /// Packs `from` into vectors, passing each, with its position, through `adjust`.
@@ -144,6 +165,7 @@ fn project<S: Simd, const N: usize>(
     block: &[S::f64s],
     directions: &[S::f64s],
     along: &mut [[f64; BLOCK]; N],
+    ahead: &mut Ahead,
 ) {
     let width = block.len() / BLOCK;
     let directions: [&[S::f64s]; N] = from_fn(|line| &directions[line * width..][..width]);
@@ -151,6 +173,7 @@ fn project<S: Simd, const N: usize>(
         let rows: [&[S::f64s]; TILE] = from_fn(|row| &block[(first + row) * width..][..width]);
         let mut sums = [[S::f64s::splat(simd, 0.0); TILE]; N];
         for at in 0..width {
+            ahead.fetch::<S>();
             for (sums, direction) in sums.iter_mut().zip(directions) {
                 for (sum, row) in sums.iter_mut().zip(rows) {
                     *sum = row[at].mul_add(direction[at], *sum);
@@ -172,12 +195,14 @@ fn accumulate<S: Simd, const N: usize>(
     block: &[S::f64s],
     weights: &[[f64; BLOCK]; N],
     sums: &mut [S::f64s],
+    ahead: &mut Ahead,
 ) {
     let (block, sums) = (block.as_chunks::<TILE>().0, sums.as_chunks_mut::<TILE>().0);
     let tiles = block.len() / BLOCK;
     for at in 0..tiles {
         let mut tile: [[S::f64s; TILE]; N] = from_fn(|line| sums[line * tiles + at]);
         for row in 0..BLOCK {
+            ahead.fetch::<S>();
             let values = block[row * tiles + at];
             for (sums, weights) in tile.iter_mut().zip(weights) {
                 let weight = S::f64s::splat(simd, weights[row]);

@@ -171,8 +171,11 @@ fn take_steps<S: Simd>(simd: S, lanes: &mut Lanes, weights: &mut [Weight], goal:
         let floor = if down.value > 0.0 { 0.0 } else { down.lowest };
         let (headroom, legroom) = (ceiling - up.value, down.value - floor);
         step = (slope / curvature).min(headroom).min(legroom);
-        weights[rising].value = if step == headroom { ceiling } else { up.value + step };
-        weights[falling].value = if step == legroom { floor } else { down.value - step };
+        // A weight that rounding left just short of its bound would count as free, and pin the
+        // intercept to one end of its range.
+        let reach = step + 1e-13 * (step + up.value.abs() + down.value.abs());
+        weights[rising].value = if reach >= headroom { ceiling } else { up.value + step };
+        weights[falling].value = if reach >= legroom { floor } else { down.value - step };
         for sample in [rising, falling] {
             rise_offsets.as_flattened_mut()[sample] = weights[sample].rise_offset(goal.epsilon);
             fall_offsets.as_flattened_mut()[sample] = weights[sample].fall_offset(goal.epsilon);

@@ -2,7 +2,7 @@
 //! and summing to 0, it minimises `½ wᵀKw - yᵀw + ε‖w‖₁`.
 //!
 //! Each round takes the samples whose weights are free, and those that most violate optimality.
-//! Their kernel matrix fits in cache, so steps on them are quick; only then are all residuals
+//! Their kernel matrix is small and dense, so steps on them are quick; only then are all residuals
 //! brought up to date. Memory is thus linear in the samples.
 
 use fearless_simd::Level;
@@ -13,12 +13,12 @@ use super::pairs::{Goal, Weight, optimise};
 use crate::learners::kernel::{Expansion, Kernel};
 use crate::learners::parameters::{Convergence, require_finite};
 
-/// Samples that join the working set in a round, for each direction.
+/// In a round, as many samples may join the working set for each direction as stay, or this many.
 const JOINING: usize = 64;
 /// The most free samples that stay in it.
-const STAYING: usize = 896;
+const STAYING: usize = 768;
 /// A round ends when its own gap is this share of the whole problem's.
-const ROUND_REDUCTION: f64 = 0.3;
+const ROUND_REDUCTION: f64 = 0.1;
 /// The most steps in a round, which bounds the wait for a cancellation.
 const ROUND_STEPS: usize = 100_000;
 /// Beyond this many columns, a kernel value is cheaper to store than to work out again.
@@ -73,16 +73,19 @@ pub(super) fn solve(
 
     let (mut residuals, mut set, mut steps) = (targets, Vec::new(), 0);
     let (gain, loss) = loop {
+        set.retain(|&sample: &usize| weights[sample].is_free());
+        set.drain(..set.len().saturating_sub(STAYING));
+        let joining = JOINING.max(set.len());
         let pairs = || residuals.iter().zip(&weights);
-        let rising = largest(pairs().map(|(r, weight)| r + weight.rise_offset(goal.epsilon)));
-        let falling = largest(pairs().map(|(r, weight)| -r - weight.fall_offset(goal.epsilon)));
+        let rising =
+            largest(joining, pairs().map(|(r, weight)| r + weight.rise_offset(goal.epsilon)));
+        let falling =
+            largest(joining, pairs().map(|(r, weight)| -r - weight.fall_offset(goal.epsilon)));
         let (gain, loss) = (rising[0].0, -falling[0].0);
         if gain - loss <= goal.tolerance || steps == goal.max_steps {
             break (gain, loss);
         }
 
-        set.retain(|&sample: &usize| weights[sample].is_free());
-        set.drain(..set.len().saturating_sub(STAYING));
         let rising = rising.iter().take_while(|(other, _)| *other > loss);
         for &(_, sample) in rising.chain(falling.iter().take_while(|(other, _)| -other < gain)) {
             if !set.contains(&sample) {
@@ -133,13 +136,13 @@ pub(super) fn solve(
     Ok((expansion, Convergence { converged: gap <= goal.tolerance, iterations: steps, gap }))
 }
 
-/// The [`JOINING`] largest values with their positions, largest first.
-fn largest(values: impl Iterator<Item = f64>) -> Vec<(f64, usize)> {
+/// The `count` largest values with their positions, largest first.
+fn largest(count: usize, values: impl Iterator<Item = f64>) -> Vec<(f64, usize)> {
     let descending = |a: &(f64, usize), b: &(f64, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
     let mut values: Vec<(f64, usize)> = values.zip(0..).collect();
-    if values.len() > JOINING {
-        values.select_nth_unstable_by(JOINING, descending);
-        values.truncate(JOINING);
+    if values.len() > count {
+        values.select_nth_unstable_by(count, descending);
+        values.truncate(count);
     }
     values.sort_unstable_by(descending);
     values
