@@ -4,6 +4,7 @@ import os
 from typing import Any
 
 import numpy as np
+
 from race import Job, Race, Rivals, rmse
 from simulate import deposit, grid_over, mixtures
 

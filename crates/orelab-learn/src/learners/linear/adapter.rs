@@ -6,6 +6,7 @@ use orelab_core::{Error, FittedRegressor, Prediction, Regressor, Result, Trainin
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use smartcore::api::Predictor;
 use smartcore::error::Failed;
+use smartcore::linalg::basic::arrays::Array2;
 use smartcore::linalg::basic::matrix::DenseMatrix;
 
 use super::{guarded, to_smartcore};
@@ -45,6 +46,8 @@ impl Smartcore {
     ) -> Self {
         Self(Arc::new(move |x, y| {
             let model = fit(&x, &y)?;
+            // Some refuse their data only when asked to predict, as KNN does too few samples.
+            model.predict(&x.take(&[0], 0))?;
             Ok(Arc::new(move |rows| model.predict(rows)))
         }))
     }
