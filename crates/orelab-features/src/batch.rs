@@ -27,32 +27,11 @@ pub(crate) fn map_rows<W: Clone + Sync>(
     workspace: &W,
     work: impl Fn(&mut W, &[f64], &mut [f64]) + Sync,
 ) -> Array2<f64> {
-    let mut mapped = zeros((rows.nrows(), width));
+    let mut mapped = orelab_memory::matrix(rows.nrows(), width);
     if let Some(values) = mapped.as_slice_mut().filter(|values| !values.is_empty()) {
         for_each_row(rows, values.par_chunks_mut(width), workspace, work);
     }
     mapped
-}
-
-/// An array to be filled. Faulting in a large one 4 kB at a time would take longer than most steps
-/// do, so Linux is asked for huge pages, as NumPy asks.
-pub(crate) fn zeros(shape: (usize, usize)) -> Array2<f64> {
-    let array = Array2::<f64>::zeros(shape);
-    #[cfg(target_os = "linux")]
-    {
-        const HUGE_PAGE: usize = 2 << 20;
-        let start = array.as_ptr().cast::<u8>();
-        let skipped = start.align_offset(HUGE_PAGE);
-        let whole_pages = (array.len() * size_of::<f64>()).saturating_sub(skipped) / HUGE_PAGE;
-        if whole_pages > 0 {
-            let (pages, bytes) = (start.wrapping_add(skipped).cast_mut(), whole_pages * HUGE_PAGE);
-            #[expect(unsafe_code)]
-            // SAFETY: the range lies inside the array, and this advice changes neither its content
-            // nor its protection. If it is refused, the pages stay small.
-            let _ = unsafe { libc::madvise(pages.cast(), bytes, libc::MADV_HUGEPAGE) };
-        }
-    }
-    array
 }
 
 pub(crate) fn contiguous<'a>(row: ArrayView1<'a, f64>, buffer: &'a mut Vec<f64>) -> &'a [f64] {

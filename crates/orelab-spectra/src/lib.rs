@@ -12,7 +12,6 @@ mod column;
 mod error;
 #[cfg(feature = "files")]
 mod formats;
-mod memory;
 mod quantity;
 #[cfg(feature = "files")]
 mod read;

@@ -5,7 +5,6 @@ use rayon::prelude::*;
 use crate::assay::Reading;
 use crate::concentration::is_concentration;
 use crate::error::quote;
-use crate::pages::prefer_huge_pages;
 use crate::{Decimal, Error, Result, Table, is_missing, parse_number};
 
 /// One column of a [`Table`].
@@ -62,7 +61,7 @@ impl<'t> Column<'t> {
     /// If a letter was lost because the file is not in Unicode.
     pub fn labels(self) -> Result<Vec<&'t str>> {
         let mut labels = Vec::with_capacity(self.table.row_count());
-        prefer_huge_pages(labels.spare_capacity_mut());
+        orelab_memory::prefer_huge_pages(labels.spare_capacity_mut());
         labels.resize(self.table.row_count(), "");
         let mut rest = &mut labels[..];
         let segments = self.table.segments.iter();
@@ -97,6 +96,21 @@ impl<'t> Column<'t> {
     /// Whether the name is that of an element, an oxide or a grade, or has a concentration's unit.
     pub fn is_concentration(self) -> bool {
         is_concentration(self.name())
+    }
+
+    /// Each row's text as another file should hold it: in a numeric column, `<0,5` becomes `<0.5`.
+    pub fn respelled(self) -> impl Fn(usize) -> std::borrow::Cow<'t, str> + Sync {
+        let is_numeric = self.is_numeric();
+        move |row| {
+            let cell = self.text(row);
+            let digits = cell.trim_start_matches(['<', '>']);
+            match is_numeric.then(|| crate::parse_number(digits, self.decimal())).flatten() {
+                Some(value) if digits.parse() != Ok(value) => {
+                    format!("{}{value}", &cell[..cell.len() - digits.len()]).into()
+                }
+                _ => cell.into(),
+            }
+        }
     }
 
     /// An error that names the file, the line of `row` and this column.

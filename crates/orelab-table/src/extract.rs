@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::error::quote;
 use crate::number::{is_ambiguous, parse_plain};
 use crate::segment::Segment;
-use crate::{Column, Decimal, Error, Result, Table, is_missing, pages, parse_number};
+use crate::{Column, Decimal, Error, Result, Table, is_missing, parse_number};
 
 impl Column<'_> {
     /// A finite number for every row, as coordinates and depths need.
@@ -30,7 +30,7 @@ impl Column<'_> {
         self,
         unusual: impl Fn(&str, Decimal, &mut T) -> Option<f64> + Sync,
     ) -> Result<(Vec<f64>, Vec<T>)> {
-        let mut values = zeros(self.table.row_count(), 1);
+        let mut values = orelab_memory::matrix(self.table.row_count(), 1);
         let tallies = self.table.fill(&[self], values.view_mut(), unusual)?;
         Ok((values.into_raw_vec_and_offset().0, tallies))
     }
@@ -72,7 +72,7 @@ impl Table {
     /// # Ok::<(), orelab_table::Error>(())
     /// ```
     pub fn matrix(&self, columns: &[Column<'_>]) -> Result<Array2<f64>> {
-        let mut values = zeros(self.row_count(), columns.len());
+        let mut values = orelab_memory::matrix(self.row_count(), columns.len());
         self.fill(columns, values.view_mut(), optional)?;
         Ok(values)
     }
@@ -82,7 +82,7 @@ impl Table {
     /// # Errors
     /// At the first cell that is neither a number nor missing.
     pub fn matrix_transposed(&self, columns: &[Column<'_>]) -> Result<Array2<f64>> {
-        let mut values = zeros(columns.len(), self.row_count());
+        let mut values = orelab_memory::matrix(columns.len(), self.row_count());
         self.fill(columns, values.view_mut().reversed_axes(), optional)?;
         Ok(values)
     }
@@ -92,7 +92,7 @@ impl Table {
     /// # Errors
     /// At the first cell that does not.
     pub fn complete_matrix(&self, columns: &[Column<'_>]) -> Result<Array2<f64>> {
-        let mut values = zeros(self.row_count(), columns.len());
+        let mut values = orelab_memory::matrix(self.row_count(), columns.len());
         self.fill(columns, values.view_mut(), |text, decimal, ()| parse_number(text, decimal))?;
         Ok(values)
     }
@@ -135,11 +135,6 @@ impl Table {
         let outcomes: Vec<Result<T>> = parts.into_par_iter().map(convert).collect();
         outcomes.into_iter().collect()
     }
-}
-
-fn zeros(rows: usize, columns: usize) -> Array2<f64> {
-    Array2::from_shape_vec((rows, columns), pages::zeros(rows * columns))
-        .expect("the length is the shape's product")
 }
 
 fn optional(text: &str, decimal: Decimal, (): &mut ()) -> Option<f64> {

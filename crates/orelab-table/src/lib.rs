@@ -35,7 +35,6 @@ mod error;
 mod extract;
 mod formula;
 mod number;
-mod pages;
 mod read;
 mod roles;
 mod segment;

@@ -11,7 +11,7 @@ use ndarray::{ArrayView2, AsArray, Axis, Ix1, Ix2};
 use rayon::prelude::*;
 
 use crate::formula::needs_guard;
-use crate::{AtomicFile, Column, Error, Result, parse_number};
+use crate::{AtomicFile, Column, Error, Result};
 
 /// Cells that one thread formats at a time: a few hundred kilobytes, which stay in its cache.
 const CELLS_PER_PIECE: usize = 1 << 15;
@@ -55,17 +55,8 @@ impl<'a> Cells<'a> {
 
     /// A column of another table, as it is, except that decimal commas become points.
     pub fn copy(column: Column<'a>) -> Self {
-        let numeric = column.is_numeric();
-        let spell = move |row, text: &mut String| {
-            let cell = column.text(row);
-            let digits = cell.trim_start_matches(['<', '>']);
-            match numeric.then(|| parse_number(digits, column.decimal())).flatten() {
-                Some(value) if digits.parse() != Ok(value) => {
-                    _ = write!(text, "{}{value}", &cell[..cell.len() - digits.len()]);
-                }
-                _ => text.push_str(cell),
-            }
-        };
+        let cell = column.respelled();
+        let spell = move |row, text: &mut String| text.push_str(&cell(row));
         Self { rows: column.table().row_count(), content: Content::Text(Box::new(spell)) }
     }
 

@@ -5,7 +5,7 @@ use orelab_core::Error as Core;
 use rayon::prelude::*;
 
 use crate::Result;
-use crate::batch::{contiguous, zeros};
+use crate::batch::contiguous;
 
 /// The mean spectrum of each sample, where `samples` gives each row's sample, counted from 0.
 ///
@@ -33,7 +33,7 @@ pub fn average_replicates(spectra: &ArrayRef2<f64>, samples: &[usize]) -> Result
         members.resize_with(members.len().max(sample + 1), Vec::new);
         members[sample].push(row);
     }
-    let mut means = zeros((members.len(), bands));
+    let mut means = orelab_memory::matrix(members.len(), bands);
     let (level, values) = (Level::new(), means.as_slice_mut().unwrap_or_default());
     values.par_chunks_mut(bands.max(1)).zip(&members).for_each_init(
         || (vec![0.0; bands], Vec::new()),

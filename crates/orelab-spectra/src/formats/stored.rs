@@ -59,7 +59,7 @@ impl Matrix {
             let advice = "pick a depth range with FILE#FROM-TO, or read it in chunks";
             return Err(Error::TooLarge { what, size, limit: MAX_VALUES, advice });
         }
-        let mut matrix = crate::memory::blank(rows.len(), self.width);
+        let mut matrix = orelab_memory::matrix(rows.len(), self.width);
         let values = matrix.as_slice_mut().expect("a new array is contiguous");
         let first = rows.start as u64 * self.width as u64;
         values.par_chunks_mut(BLOCK_VALUES).enumerate().try_for_each_init(

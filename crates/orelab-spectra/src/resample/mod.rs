@@ -130,7 +130,7 @@ impl Resampler {
     /// [`Error::Length`] unless there is a column per source wavelength.
     pub fn apply(&self, spectra: &ArrayRef2<f64>) -> Result<Array2<f64>> {
         Error::require_length("bands", self.source.len(), spectra.ncols())?;
-        let mut resampled = crate::memory::blank(spectra.nrows(), self.targets.len());
+        let mut resampled = orelab_memory::matrix(spectra.nrows(), self.targets.len());
         let outputs = resampled.as_slice_mut().expect("a new array is contiguous");
         let (level, tasks) = (Level::new(), spectra.axis_chunks_iter(Axis(0), TASK_ROWS));
         tasks.into_par_iter().zip(outputs.par_chunks_mut(TASK_ROWS * self.targets.len())).for_each(

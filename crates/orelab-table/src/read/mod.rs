@@ -20,7 +20,7 @@ use rayon::prelude::*;
 
 use self::layout::Layout;
 pub use self::record::Separator;
-use crate::{Decimal, Error, Result, Table, pages};
+use crate::{Decimal, Error, Result, Table};
 
 /// The most that a table may hold, after unpacking: 16 GiB.
 pub const MAX_BYTES: u64 = 16 << 30;
@@ -179,7 +179,7 @@ fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     if length <= PIECE as u64 {
         return read_up_to(file, MAX_BYTES);
     }
-    let mut bytes = pages::zeros(usize::try_from(length).map_err(io::Error::other)?);
+    let mut bytes = orelab_memory::buffer(usize::try_from(length).map_err(io::Error::other)?);
     let pieces = bytes.par_chunks_mut(PIECE).enumerate();
     pieces.try_for_each(|(index, piece)| file.read_exact_at((index * PIECE) as u64, piece))?;
     Ok(bytes)

@@ -1,9 +1,7 @@
 mod iron;
 mod table;
 
-use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::fmt::Display;
 use std::path::PathBuf;
 
 use orelab::workflows::model_file::Model;
@@ -36,22 +34,5 @@ impl Args {
             Model::Table(model) => table::predict(&model, &self, context),
             Model::Iron(model) => iron::predict(&model, &self, context),
         }
-    }
-}
-
-/// How many rows got each status, for the closing note.
-#[derive(Default)]
-struct Tally(BTreeMap<&'static str, usize>);
-
-impl Tally {
-    fn count(&mut self, statuses: impl IntoIterator<Item = &'static str>) {
-        statuses.into_iter().for_each(|status| *self.0.entry(status).or_default() += 1);
-    }
-}
-
-impl Display for Tally {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} rows", self.0.values().sum::<usize>())?;
-        self.0.iter().try_for_each(|(status, count)| write!(f, ", {count} {status}"))
     }
 }

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use orelab::table::{Cells, Reader, Table, TableWriter};
 use orelab::workflows::tabular::{Answers, TableModel, identifying_columns};
+use orelab::workflows::tally::Tally;
 
-use super::{Args, Tally};
+use super::Args;
 use crate::context::{Context, protect_inputs};
 
 pub fn predict(model: &TableModel, args: &Args, context: &Context) -> anyhow::Result<()> {
@@ -30,7 +31,7 @@ pub fn predict(model: &TableModel, args: &Args, context: &Context) -> anyhow::Re
             protect_inputs(&args.output, files)?;
         }
     }
-    context.note(&output.tally);
+    context.note(format_args!("{}: {}", args.output.display(), output.tally));
     Ok(output.writer.ok_or_else(|| anyhow::anyhow!("there is nothing to predict"))?.finish()?)
 }
 
@@ -81,7 +82,7 @@ impl Output<'_> {
                 unopened.insert(TableWriter::create(self.path, header)?)
             }
         };
-        self.tally.count(answers.prediction.statuses.iter().map(|status| status.as_str()));
+        self.tally.extend(answers.prediction.statuses.iter().map(|status| status.as_str()));
         cells.extend(answers.cells());
         Ok(writer.write(&cells)?)
     }

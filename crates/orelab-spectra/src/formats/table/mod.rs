@@ -259,17 +259,8 @@ fn parse_all<T>(column: TableColumn, parse: impl Fn(&str) -> Option<T>) -> Optio
 
 /// A column as it is written, but with numbers in one spelling whatever the file's decimal mark.
 fn metadata(column: TableColumn) -> Column {
-    let is_numeric = column.is_numeric();
-    let respell = |cell: &str| {
-        let digits = cell.trim_start_matches(['<', '>']);
-        match is_numeric.then(|| parse_number(digits, column.decimal())).flatten() {
-            Some(value) if digits.parse() != Ok(value) => {
-                format!("{}{value}", &cell[..cell.len() - digits.len()])
-            }
-            _ => cell.to_owned(),
-        }
-    };
-    Column::of_text(column.name(), column.texts().map(respell).collect())
+    let cells = (0..column.table().row_count()).map(column.respelled());
+    Column::of_text(column.name(), cells.map(String::from).collect())
 }
 
 impl From<orelab_table::Error> for Error {
