@@ -19,8 +19,8 @@ const PROBES: usize = 2000;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reach {
-    /// The spacing of the holes: the distance within which three samples in four have a sample of
-    /// another hole. Without holes, the spacing is judged from the gaps between samples. It is never
+    /// The spacing of the holes: the distance within which three samples in four have samples of
+    /// two other holes. Without holes, the spacing is judged from the gaps between samples. It is never
     /// less than half a block's diagonal.
     #[default]
     HoleSpacing,
@@ -91,6 +91,9 @@ impl Ground {
         unassayed: Option<&ArrayRef2<f64>>,
     ) -> Result<Self> {
         let mut index = NeighbourIndex::new(&samples.features(), Metric::Euclidean)?;
+        if let Some(holes) = samples.groups() {
+            index = index.with_groups(holes)?;
+        }
         let sides = &grid.size()[..grid.dimensions()];
         let half_diagonal = sides.iter().fold(0.0, |sum: f64, &side| sum.hypot(side)) / 2.0;
         let spacing = spacing(&index, samples.groups())?.max(half_diagonal);
@@ -135,23 +138,26 @@ impl Ground {
 
 fn spacing(index: &NeighbourIndex, holes: Option<&[usize]>) -> Result<f64> {
     let (points, count) = (index.samples(), index.sample_count());
-    let mut searcher = index.searcher(Search::nearest(1))?;
     let mut distances = Vec::new();
     if let Some(holes) = holes.filter(|holes| holes.iter().any(|&hole| hole != holes[0])) {
+        // The nearest hole alone would mistake twins, or any uneven pattern, for close drilling.
+        let mut searcher = index.searcher(Search::nearest(2).per_group(1))?;
         for row in (0..count).step_by(count.div_ceil(PROBES)) {
             let is_foreign = |other: usize| holes[other] != holes[row];
-            distances
-                .extend(searcher.find_among(&points.row(row).to_vec(), &is_foreign)?.distances);
+            let near = searcher.find_among(&points.row(row).to_vec(), &is_foreign)?;
+            distances.extend(near.distances.last());
         }
         return Ok(quantile(&sorted(distances), 0.75));
     }
-    // The samples may still lie along lines, so measure from places between them. On a square grid
-    // a quarter of all places are within 0.28 spacings of a sample.
-    let mut random = stream(0, 0);
+    // The samples may still lie along lines, so measure from places between them.
+    let (mut searcher, mut random) = (index.searcher(Search::nearest(1))?, stream(0, 0));
     for _ in 0..PROBES {
         let [from, to] = [(); 2].map(|()| points.row(random.random_range(0..count)));
         let between = &from + (&to - &from) * random.random::<f64>();
         distances.extend(searcher.find(&between.to_vec())?.distances);
     }
-    Ok(4.0 * quantile(&sorted(distances), 0.25))
+    // On a square grid, three places in four are within half a spacing of a sample. The lower
+    // quartile takes over where many places fall in the void between two clusters.
+    let gaps = sorted(distances);
+    Ok((2.5 * quantile(&gaps, 0.75)).min(8.0 * quantile(&gaps, 0.25)))
 }

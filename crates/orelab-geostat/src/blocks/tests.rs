@@ -104,7 +104,7 @@ fn blocks_are_clipped_to_the_spacing_of_the_holes() {
     let drilling = Drilling::new();
     let grid = BlockGrid::new(&[-100.0, 0.0, 90.0], [10.0, 10.0, 5.0], [30, 1, 1], 0.0).unwrap();
     let (piece, summary) = drilling.fill(&BlockModel::new(grid));
-    assert_eq!(summary.reach, Some(40.0));
+    assert_abs_diff_eq!(summary.reach.unwrap(), 40.0, epsilon = 1.5);
     assert_eq!(piece.centres[[0, 0]], -35.0);
     assert_eq!(
         drilling.fill(&BlockModel::new(grid).reach(Reach::Unlimited)).1.statuses,
@@ -115,6 +115,13 @@ fn blocks_are_clipped_to_the_spacing_of_the_holes() {
     let reach =
         BlockModel::new(grid).summarise(&unnamed, &drilling.kriged()).unwrap().reach.unwrap();
     assert!((29.0..60.0).contains(&reach), "{reach}");
+}
+
+#[test]
+fn twinned_holes_do_not_shrink_the_model() {
+    let mut drilling = Drilling::new();
+    drilling.holes = (0..500).map(|row| row / 20 * 2 + row % 2).collect();
+    assert!(drilling.fill(&drilling.model()).1.reach.unwrap() >= 40.0);
 }
 
 #[test]

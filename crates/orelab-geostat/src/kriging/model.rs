@@ -86,9 +86,12 @@ impl Regressor for Kriging {
 
 fn checked_sites(parameters: &Kriging, training: &Training<'_>) -> Result<Sites> {
     let sites = Sites::new(parameters, training)?;
-    if parameters.neighbourhood == Neighbourhood::All && sites.len() > MAX_SYSTEM {
+    // Each variogram keeps a matrix, and together they get the room of the largest single one.
+    let matrices = if parameters.variograms.len() == 1 { 1 } else { sites.output_count };
+    let limit = (MAX_SYSTEM.pow(2) / matrices).isqrt();
+    if parameters.neighbourhood == Neighbourhood::All && sites.len() > limit {
         let (what, advice) = ("the number of samples in one system", "use a moving neighbourhood");
-        return Err(Error::TooLarge { what, size: sites.len(), limit: MAX_SYSTEM, advice });
+        return Err(Error::TooLarge { what, size: sites.len(), limit, advice });
     }
     Ok(sites)
 }

@@ -14,7 +14,8 @@ const MAX_PASSES: usize = 16;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Neighbourhood {
-    /// Every sample, up to [`MAX_SYSTEM`]. The system is factorised once.
+    /// Every sample, up to [`MAX_SYSTEM`] over the square root of the number of variograms. Each
+    /// system is factorised once.
     All,
     /// Those found by the first of these passes that finds its minimum.
     Passes(Vec<SearchPass>),

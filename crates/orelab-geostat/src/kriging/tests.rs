@@ -154,6 +154,9 @@ fn many_samples_work_locally_and_are_refused_globally() {
     assert_eq!(estimate(&model, &array![[50.0, 50.0, 50.0]]).sample_counts, [16]);
     let global = kriging(NESTED).neighbourhood(Neighbourhood::All).fit(&x, &y);
     assert!(matches!(global, Err(Error::TooLarge { size: 120_000, .. })));
+    let four = Kriging::new().neighbourhood(Neighbourhood::All);
+    let four = four.fit(&uniform(1, 6000, 3), &uniform(2, 6000, 4));
+    assert!(matches!(four, Err(Error::TooLarge { limit: 5000, .. })));
 }
 
 #[test]
