@@ -3,6 +3,13 @@ use ndarray_linalg::{CholeskyInto, EighInto, JobSvd, QRInto, SVDDCInto, UPLO};
 
 use crate::{Error, Qr, Svd};
 
+// Linked by name: ndarray-linalg's own feature would also build a downloader and a TLS library.
+#[cfg(feature = "openblas-system")]
+#[link(name = "openblas")]
+#[expect(unsafe_code)]
+// SAFETY: the block declares nothing.
+unsafe extern "C" {}
+
 /// LAPACK's own layout, with the regular strides that it needs even along an axis of length 1.
 fn column_major(matrix: &ArrayRef2<f64>) -> Array2<f64> {
     Array2::from_shape_fn(matrix.dim().f(), |index| matrix[index])
