@@ -3,6 +3,7 @@
 //! Those that need the real data are ignored by default; run them with `-- --ignored`.
 
 mod demo;
+mod domaining;
 mod drillholes;
 mod features;
 mod iron;

@@ -3,6 +3,7 @@
 pub mod composite;
 pub mod convert;
 pub mod demo;
+pub mod domain;
 pub mod features;
 pub mod fit;
 pub mod iron;

@@ -14,7 +14,7 @@ pub enum Method {
     /// Time and memory are linear in the samples.
     #[default]
     Contiguous,
-    /// Geostatistical spectral clustering, as Fouedjio, Hill and Laukamp published it: one kernel
+    /// Geostatistical spectral clustering, as published for the Rocklea Dome deposit: one kernel
     /// bandwidth for the whole deposit, and all direct and cross variograms.
     ///
     /// Time and memory are quadratic, so past [`MAX_PAPER_SAMPLES`](super::MAX_PAPER_SAMPLES) it

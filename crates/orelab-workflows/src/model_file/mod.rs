@@ -17,6 +17,7 @@ use orelab_core::encoding;
 use orelab_table::AtomicFile;
 use serde::{Deserialize, Serialize};
 
+use crate::domaining::SavedDomains;
 use crate::iron::IronModel;
 use crate::tabular::TableModel;
 
@@ -50,6 +51,8 @@ const HEADER_BYTES: usize = 16;
 pub enum Model {
     /// Any regressor or classifier, on named columns or wavelengths.
     Table(TableModel),
+    /// Ore-body domains, for new samples and blocks.
+    Domains(Box<SavedDomains>),
     /// Proportions of hematite and goethites, from spectra on any bands.
     Iron(Box<IronModel>),
 }
@@ -152,6 +155,7 @@ impl Model {
     fn validate(&self) -> orelab_core::Result<()> {
         match self {
             Self::Table(model) => model.validate(),
+            Self::Domains(model) => model.validate(),
             Self::Iron(model) => model.validate(),
         }
     }

@@ -25,6 +25,13 @@ pub struct Variable {
     pub repairs: Repairs,
 }
 
+impl Variable {
+    /// The repairs, if any number was changed.
+    pub(crate) fn note(&self) -> Option<String> {
+        (self.repairs.changed() > 0).then(|| format!("{}: {}", self.name, self.repairs))
+    }
+}
+
 /// The rows of a table that have a position and a value, in the table's order. Made by
 /// [`SampleReader`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -123,8 +130,7 @@ impl Samples {
                 notes.push(format!("rows left out for lack of {lack}: {}", rows.len()));
             }
         }
-        let repaired = self.variables.iter().filter(|variable| variable.repairs.changed() > 0);
-        notes.extend(repaired.map(|Variable { name, repairs, .. }| format!("{name}: {repairs}")));
+        notes.extend(self.variables.iter().filter_map(Variable::note));
         notes
     }
 }

@@ -1,7 +1,9 @@
 use ndarray::{Array1, Array2, Axis, s};
 use orelab_table::{
-    AssayRules, Column, ColumnNames, Error, Repairs, Result, Role, Table, is_missing,
+    AssayRules, Assays, Column, ColumnNames, Error, Negatives, Repairs, Result, Role, Table,
+    is_missing,
 };
+use serde::{Deserialize, Serialize};
 
 use super::{Categories, Samples, Variable};
 
@@ -21,12 +23,13 @@ use super::{Categories, Samples, Variable};
 /// assert_eq!((samples.rows, samples.unvalued_rows), (vec![0, 2], vec![1]));
 /// # Ok::<(), orelab_table::Error>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SampleReader {
     columns: ColumnNames,
     rules: AssayRules,
     keeps_partial_rows: bool,
-    takes_categories: bool,
+    /// If categories are allowed, the columns whose numbers are codes.
+    coded: Option<Vec<String>>,
 }
 
 impl SampleReader {
@@ -50,9 +53,15 @@ impl SampleReader {
         Self { keeps_partial_rows: true, ..self }
     }
 
-    /// Reads a column of text as [`levels`](Variable::levels), where it would be an error.
-    pub fn allow_categories(self) -> Self {
-        Self { takes_categories: true, ..self }
+    /// Reads a column of text as [`levels`](Variable::levels), where it would be an error. So too
+    /// the numbers of the variables named in `coded`.
+    pub fn allow_categories<'a>(self, coded: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { coded: Some(coded.into_iter().map(str::to_owned).collect()), ..self }
+    }
+
+    /// The same reader for another table, which may have the usual names instead of those given.
+    pub fn for_table(&self, table: &Table) -> Self {
+        self.clone().columns(self.columns.present_in(table))
     }
 
     /// The position of every row, as for a table of targets. A missing coordinate is NaN.
@@ -123,22 +132,50 @@ impl SampleReader {
     }
 
     fn variable(&self, column: Column<'_>) -> Result<(Variable, Array1<f64>)> {
-        let name = column.name().to_owned();
-        let is_text = self.takes_categories && !column.is_numeric();
-        if !is_text || column.texts().all(is_missing) {
-            let assays = column.assays(&self.rules)?;
-            return Ok((
-                Variable { name, levels: None, repairs: assays.repairs },
-                assays.values.into(),
-            ));
+        let is_named = |name: &String| column.table().find(name) == Some(column);
+        let is_text = || !column.is_numeric() && !column.texts().all(is_missing);
+        if self.coded.as_ref().is_some_and(|coded| coded.iter().any(is_named) || is_text()) {
+            self.categories(column)
+        } else {
+            self.numbers(column)
         }
-        let labels = column.labels()?;
+    }
+
+    /// Reads `column` as `earlier` was read, with the same number for each level. A new level is NaN.
+    pub(crate) fn variable_like(
+        &self,
+        earlier: &Variable,
+        column: Column<'_>,
+    ) -> Result<(Variable, Array1<f64>)> {
+        let Some(names) = earlier.levels.clone() else { return self.numbers(column) };
+        let (known, (variable, codes)) =
+            (Categories { names, numbers: Vec::new() }, self.categories(column)?);
+        let places: Vec<_> =
+            variable.levels.iter().flatten().map(|name| known.number_of(name)).collect();
+        let place = |code: f64| if code.is_nan() { None } else { places[code as usize] };
+        let codes = codes.mapv(|code| place(code).map_or(f64::NAN, |place| place as f64));
+        Ok((Variable { levels: Some(known.names), ..variable }, codes))
+    }
+
+    fn numbers(&self, column: Column<'_>) -> Result<(Variable, Array1<f64>)> {
+        let Assays { values, repairs } = column.assays(&self.rules)?;
+        Ok((Variable { name: column.name().to_owned(), levels: None, repairs }, values.into()))
+    }
+
+    fn categories(&self, column: Column<'_>) -> Result<(Variable, Array1<f64>)> {
+        let (mut labels, mut repairs) = (column.labels()?, Repairs::default());
+        // Codes are spelled afresh, so that 1 and 1.0 are one level and -99 is none.
+        let spelled: Vec<String>;
+        if let Ok(codes) = column.assays(&self.rules.clone().negatives(Negatives::Keep)) {
+            spelled = codes.values.iter().map(f64::to_string).collect();
+            (labels, repairs) = (spelled.iter().map(String::as_str).collect(), codes.repairs);
+        }
         let Categories { names, numbers } =
             Categories::new(labels.iter().copied().filter(|label| !is_missing(label)));
         let mut numbers = numbers.into_iter().map(|number| number as f64);
         let code = |label: &&str| if is_missing(label) { None } else { numbers.next() };
         let codes = labels.iter().map(code).map(|code| code.unwrap_or(f64::NAN)).collect();
-        Ok((Variable { name, levels: Some(names), repairs: Repairs::default() }, codes))
+        Ok((Variable { name: column.name().to_owned(), levels: Some(names), repairs }, codes))
     }
 
     fn holes(&self, table: &Table, rows: &[usize]) -> Result<Option<Categories>> {

@@ -35,7 +35,7 @@ fn rows_are_kept_apart_and_counted() {
 
 #[test]
 fn partial_rows_and_categories_are_read_on_request() {
-    let reader = SampleReader::new().keep_partial_rows().allow_categories();
+    let reader = SampleReader::new().keep_partial_rows().allow_categories([]);
     let samples = read(reader, MIXED, &["ni", "rock"]).unwrap();
     assert_eq!((&samples.rows[..], samples.hole_numbers()), (&[0, 1, 4][..], Some(&[1, 1, 0][..])));
     assert_eq!(samples.variables[1].levels.as_deref().unwrap(), ["CM", "HF"]);

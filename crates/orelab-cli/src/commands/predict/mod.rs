@@ -1,3 +1,4 @@
+mod domains;
 mod iron;
 mod table;
 
@@ -32,6 +33,7 @@ impl Args {
         protect_inputs(&self.output, [&self.model])?;
         match Model::load(&self.model)? {
             Model::Table(model) => table::predict(&model, &self, context),
+            Model::Domains(model) => domains::predict(&model, &self, context),
             Model::Iron(model) => iron::predict(&model, &self, context),
         }
     }

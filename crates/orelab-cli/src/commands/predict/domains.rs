@@ -1,0 +1,22 @@
+//! Domains for new samples or blocks.
+
+use orelab::table::{Reader, Table};
+use orelab::workflows::domaining::SavedDomains;
+
+use super::{Args, Tally};
+use crate::context::{BadUsage, Context, protect_inputs};
+
+pub fn predict(model: &SavedDomains, args: &Args, context: &Context) -> anyhow::Result<()> {
+    let [input] = &args.inputs[..] else {
+        return Err(BadUsage("domains are assigned to one table at a time".into()).into());
+    };
+    protect_inputs(&args.output, [Reader::file_of(input.as_ref())])?;
+    let table = Table::read(input)?;
+    table.notes().iter().for_each(|note| context.note(note));
+    let assigned = model.assign(&table)?;
+    assigned.notes().iter().for_each(|note| context.note(note));
+    let mut tally = Tally::default();
+    tally.count(assigned.domains.statuses.iter().map(|status| status.as_str()));
+    context.note(tally);
+    Ok(assigned.write(&table, &args.output)?)
+}
