@@ -39,7 +39,7 @@ enum Command {
     Composite(commands::composite::Args),
     Domain(commands::domain::Args),
     Variogram(commands::variogram::Args),
-    Krige(commands::krige::Args),
+    Krige(Box<commands::krige::Args>),
     Fit(commands::fit::Args),
     Predict(commands::predict::Args),
 }

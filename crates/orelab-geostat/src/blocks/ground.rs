@@ -152,7 +152,8 @@ fn spacing(index: &NeighbourIndex, holes: Option<&[usize]>) -> Result<f64> {
     // The samples may still lie along lines, so measure from places between them.
     let (mut searcher, mut random) = (index.searcher(Search::nearest(1))?, stream(0, 0));
     for _ in 0..PROBES {
-        let [from, to] = [(); 2].map(|()| points.row(random.random_range(0..count)));
+        let (first, step) = (random.random_range(0..count), random.random_range(1..count.max(2)));
+        let (from, to) = (points.row(first), points.row((first + step) % count));
         let between = &from + (&to - &from) * random.random::<f64>();
         distances.extend(searcher.find(&between.to_vec())?.distances);
     }
