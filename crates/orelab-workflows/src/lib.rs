@@ -2,6 +2,7 @@
 
 pub mod absorption;
 pub mod block_model;
+pub mod demo;
 pub mod domaining;
 pub mod iron;
 pub mod model_file;
