@@ -23,7 +23,7 @@ from sklearn.svm import SVC, SVR
 
 HERE = Path(__file__).resolve().parent
 DATA = Path(os.environ.get("ORELAB_TEST_DATA", HERE.parents[2] / "shared/data"))
-SEEDS = 20
+SEEDS = 60
 JURA = "classic/jura_prediction.csv"
 JURA_FEATURES = ["Xloc", "Yloc", "Co", "Cr", "Pb", "Zn"]
 NETWORK_CASES = [

@@ -185,7 +185,7 @@ struct NetworkCase {
 
 #[test]
 #[ignore = "needs the real data"]
-fn networks_average_within_two_percent_of_scikit_learn() {
+fn networks_are_within_two_percent_of_scikit_learn() {
     let mean_over_seeds = |error: &(dyn Fn(u64) -> f64 + Sync)| {
         let errors: Vec<f64> = (0..oracle::<u64>("seeds")).into_par_iter().map(error).collect();
         Array1::from(errors).mean().unwrap()
@@ -215,10 +215,7 @@ fn networks_average_within_two_percent_of_scikit_learn() {
         [rmse / case.rmse, log_loss / case.log_loss]
     });
     println!("RMSE and log loss over scikit-learn's: {ratios:.3?}");
-    // The seeds differ from scikit-learn's, so one data set's ratio is noisier than their mean.
-    let ratios = Array2::from(ratios.to_vec());
-    assert!(ratios.mean_axis(Axis(0)).unwrap().iter().all(|&mean| mean <= 1.02));
-    assert!(ratios.iter().all(|&ratio| ratio <= 1.03));
+    assert!(ratios.as_flattened().iter().all(|&ratio| ratio <= 1.02));
 }
 
 #[test]

@@ -190,3 +190,13 @@ fn a_model_of_spectra_takes_other_bands_but_no_other_scale() {
     assert!(scratch.exits_with(1, "predict m percent.csv -o out.csv").contains("--unit"));
     assert!(scratch.exits_with(1, "predict m short.csv -o out.csv").contains("720 nm"));
 }
+
+#[test]
+fn a_solver_that_does_not_converge_is_reported_through_a_pipeline_and_bags() {
+    let scratch = Scratch::new();
+    scratch.write("assays.csv", assays());
+    let fit =
+        |rest| scratch.run(&format!("fit assays.csv --target Fe --prepare z-scores -o m {rest}"));
+    assert!(fit("--model network --set epochs=2 --set bags=2").contains("ran out of iterations"));
+    assert!(!fit("--model svr").contains("ran out of iterations"));
+}

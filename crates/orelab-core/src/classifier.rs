@@ -66,6 +66,11 @@ pub trait FittedClassifier: Any + Debug + Send + Sync {
         .map(Classification::from)
     }
 
+    /// What a user should hear about the fit, such as a solver that ran out of iterations.
+    fn warnings(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Checks a model that was just loaded, so that classifying can neither panic nor loop.
     ///
     /// # Errors

@@ -113,6 +113,11 @@ pub trait FittedRegressor: Any + Debug + Send + Sync {
         on_finite_rows(features, inputs, outputs, |rows| self.predict_checked(rows))
     }
 
+    /// What a user should hear about the fit, such as a solver that ran out of iterations.
+    fn warnings(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Checks a model that was just loaded, so that predicting can neither panic nor loop.
     ///
     /// # Errors

@@ -150,6 +150,10 @@ impl FittedRegressor for SearchModel<Box<dyn FittedRegressor>> {
         self.model.predict_checked(rows)
     }
 
+    fn warnings(&self) -> Vec<String> {
+        self.model.warnings()
+    }
+
     fn validate(&self) -> Result<()> {
         self.model.validate()
     }
@@ -182,6 +186,10 @@ impl FittedClassifier for SearchModel<Box<dyn FittedClassifier>> {
 
     fn probabilities_checked(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>> {
         self.model.probabilities_checked(rows)
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.model.warnings()
     }
 
     fn validate(&self) -> Result<()> {

@@ -9,6 +9,6 @@ pub mod model_file;
 pub mod samples;
 pub mod simulate;
 mod status_table;
+pub mod tabular;
 pub mod tally;
 pub mod variography;
-pub mod tabular;

@@ -1,4 +1,19 @@
 //! From spectra and drillholes to mineral proportions, ore domains and block grades.
+//!
+//! This crate only re-exports. The estimator traits are at its root, and each area is a module
+//! behind the Cargo feature of its name; all are on by default.
+//!
+//! | Module | For |
+//! |---|---|
+//! | `table`, `spectra`, `drillhole`, `raster` | Reading and writing data |
+//! | `features`, `mixing` | Preparing, measuring and unmixing spectra |
+//! | `geostat` | Variograms, kriging, block models and domaining |
+//! | `learn`, `validation` | Estimators, and judging them fairly |
+//! | `workflows`, `report` | Whole jobs, model files, simulated data and figures |
+//! | [`numeric`] | Dense algebra, neighbour search, k-means |
+//!
+//! Linear algebra runs on faer, with no system library. The feature `openblas-system` moves it to
+//! the system's OpenBLAS, and `lapack` to whichever LAPACK the program links.
 
 pub use orelab_core::*;
 #[cfg(feature = "drillhole")]

@@ -84,6 +84,7 @@ impl Args {
         for (target, used) in model.targets().iter().zip(rows_used) {
             context.note(format!("{target}: fitted on {used} of {} rows", table.row_count()));
         }
+        model.warnings().iter().for_each(|warning| context.note(warning));
         Ok(Model::Table(model).save(&self.output)?)
     }
 }

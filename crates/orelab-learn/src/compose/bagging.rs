@@ -154,6 +154,13 @@ impl FittedRegressor for BaggingModel {
         Ok(Prediction::new(sums / votes).with_statuses(statuses))
     }
 
+    fn warnings(&self) -> Vec<String> {
+        let mut warnings: Vec<_> = self.members.iter().flat_map(|model| model.warnings()).collect();
+        warnings.sort();
+        warnings.dedup();
+        warnings
+    }
+
     fn validate(&self) -> Result<()> {
         Error::require_intact(!self.members.is_empty(), "there are no bags")?;
         self.members.iter().try_for_each(|member| {

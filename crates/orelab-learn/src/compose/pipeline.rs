@@ -104,6 +104,10 @@ impl FittedRegressor for PipelineModel<Box<dyn FittedRegressor>> {
         self.model.predict(&self.transformed(rows)?)
     }
 
+    fn warnings(&self) -> Vec<String> {
+        self.model.warnings()
+    }
+
     fn validate(&self) -> Result<()> {
         self.model.validate()?;
         self.validate_steps(self.model.feature_count())
@@ -130,6 +134,10 @@ impl FittedClassifier for PipelineModel<Box<dyn FittedClassifier>> {
 
     fn probabilities_checked(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>> {
         Ok(self.model.classify(&self.transformed(rows)?)?.probabilities)
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.model.warnings()
     }
 
     fn validate(&self) -> Result<()> {

@@ -75,6 +75,10 @@ impl FittedRegressor for ScaledTargetsModel {
         Ok(prediction)
     }
 
+    fn warnings(&self) -> Vec<String> {
+        self.model.warnings()
+    }
+
     fn validate(&self) -> Result<()> {
         self.scores.validate()?;
         self.model.validate()?;

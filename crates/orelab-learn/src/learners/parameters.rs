@@ -36,6 +36,11 @@ pub struct Convergence {
 impl Convergence {
     pub(super) const NOTHING_TO_DO: Self = Self { converged: true, iterations: 0, gap: 0.0 };
 
+    pub(super) fn warnings(self) -> Vec<String> {
+        let warning = "the solver ran out of iterations before it met its tolerance";
+        Vec::from_iter((!self.converged).then(|| warning.to_owned()))
+    }
+
     /// The outcome of two solves together.
     pub(super) fn and(self, other: Self) -> Self {
         Self {

@@ -6,7 +6,7 @@ use ndarray::{Array1, Array2, Axis, concatenate, s};
 use orelab_core::{Error, FittedRegressor, Monitor, Regressor, Result, Training};
 use orelab_geostat::blocks::{Density, Surface};
 use orelab_geostat::kriging::ByDomain;
-use orelab_table::{ColumnNames, Role, Table, is_missing};
+use orelab_table::{Role, Table, is_missing};
 
 use crate::samples::{Categories, SampleReader, Samples};
 
@@ -31,7 +31,7 @@ pub fn collar_surface(reader: &SampleReader, table: &Table) -> Result<Option<Sur
     let Some(holes) = located.hole_numbers().filter(|_| located.points.ncols() == 3) else {
         return Ok(None);
     };
-    let depths = |role| ColumnNames::default().find(table, role).ok()??.optional_numbers().ok();
+    let depths = |role| reader.column_names().find(table, role).ok()??.optional_numbers().ok();
     let middles: Option<Vec<f64>> = depths(Role::From)
         .zip(depths(Role::To))
         .map(|(from, to)| located.rows.iter().map(|&row| from[row].midpoint(to[row])).collect());

@@ -43,6 +43,11 @@ impl SampleReader {
         Self { columns, ..self }
     }
 
+    /// The names that were given to [`columns`](Self::columns).
+    pub fn column_names(&self) -> &ColumnNames {
+        &self.columns
+    }
+
     /// Replaces the rules for missing codes and detection limits.
     pub fn rules(self, rules: AssayRules) -> Self {
         Self { rules, ..self }

@@ -81,6 +81,14 @@ impl TableModel {
         &self.predictor
     }
 
+    /// What the estimator has to say about its fit.
+    pub fn warnings(&self) -> Vec<String> {
+        match &self.predictor {
+            Predictor::Regressors(models) => models.iter().flat_map(|m| m.warnings()).collect(),
+            Predictor::Classifier { model, .. } => model.warnings(),
+        }
+    }
+
     /// Predicts each row of a table, whose columns are matched by name, in any order or case.
     /// `unit` is that of the table's spectra, if the features are wavelengths.
     ///

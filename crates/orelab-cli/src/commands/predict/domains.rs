@@ -2,8 +2,9 @@
 
 use orelab::table::{Reader, Table};
 use orelab::workflows::domaining::SavedDomains;
+use orelab::workflows::tally::Tally;
 
-use super::{Args, Tally};
+use super::Args;
 use crate::context::{BadUsage, Context, protect_inputs};
 
 pub fn predict(model: &SavedDomains, args: &Args, context: &Context) -> anyhow::Result<()> {
@@ -16,7 +17,7 @@ pub fn predict(model: &SavedDomains, args: &Args, context: &Context) -> anyhow::
     let assigned = model.assign(&table)?;
     assigned.notes().iter().for_each(|note| context.note(note));
     let mut tally = Tally::default();
-    tally.count(assigned.domains.statuses.iter().map(|status| status.as_str()));
+    tally.extend(assigned.domains.statuses.iter().map(|status| status.as_str()));
     context.note(tally);
     Ok(assigned.write(&table, &args.output)?)
 }

@@ -147,6 +147,10 @@ impl FittedClassifier for LogisticRegressionModel {
         Ok(all)
     }
 
+    fn warnings(&self) -> Vec<String> {
+        self.convergence().warnings()
+    }
+
     fn validate(&self) -> Result<()> {
         let intact = self.classes.len() == self.map.outputs()
             && self.class_count <= MAX_CLASSES

@@ -277,6 +277,10 @@ impl FittedRegressor for LinearModel {
         self.map.apply(&rows).map(Prediction::new)
     }
 
+    fn warnings(&self) -> Vec<String> {
+        self.convergence().warnings()
+    }
+
     fn validate(&self) -> Result<()> {
         self.map.validate()
     }

@@ -155,6 +155,10 @@ impl FittedRegressor for NeuralNetworkModel {
         self.layers.apply(rows).map(Prediction::new)
     }
 
+    fn warnings(&self) -> Vec<String> {
+        self.convergence().warnings()
+    }
+
     fn validate(&self) -> Result<()> {
         self.layers.validate()
     }
@@ -194,6 +198,10 @@ impl FittedClassifier for NeuralNetworkClassifierModel {
         let mut scores = self.layers.apply(rows)?;
         softmax(&mut scores);
         Ok(scores)
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.convergence().warnings()
     }
 
     fn validate(&self) -> Result<()> {

@@ -169,6 +169,10 @@ impl FittedClassifier for SvmClassifierModel {
         Ok(votes / self.machines.len() as f64)
     }
 
+    fn warnings(&self) -> Vec<String> {
+        self.convergence().warnings()
+    }
+
     fn validate(&self) -> Result<()> {
         let sized = !self.machines.is_empty() && self.class_count <= MAX_CLASSES;
         Error::require_intact(sized, "it has no machines, or too many classes")?;

@@ -120,6 +120,10 @@ impl FittedRegressor for SvrModel {
         self.machine.apply(rows).map(Prediction::new)
     }
 
+    fn warnings(&self) -> Vec<String> {
+        self.convergence().warnings()
+    }
+
     fn validate(&self) -> Result<()> {
         Error::require_intact(self.machine.outputs() == 1, "it has several targets")?;
         self.machine.validate()
