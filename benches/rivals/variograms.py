@@ -1,6 +1,7 @@
 """Races on variograms and domains."""
 
 import numpy as np
+
 from race import Job, Race, Rivals
 from simulate import deposit
 

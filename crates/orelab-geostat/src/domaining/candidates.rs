@@ -19,6 +19,9 @@ use super::{Domaining, KernelVariograms, Method};
 
 /// A domain that lowers the cost by this share of the variance, or less, is hardly one.
 const SLIGHT_GAIN: f64 = 3e-4;
+/// Gain ratios vary this much by chance, so within this share of the best the fewest domains win.
+const NEAR_TIE: f64 = 0.8;
+
 /// The most samples that [`Method::Paper`] clusters itself. Their similarities take 0.8 GB.
 pub const MAX_PAPER_SAMPLES: usize = 20_000;
 /// The most variables and levels that [`Method::Paper`] takes: its time grows with their square.
@@ -33,7 +36,8 @@ pub struct Candidate {
     /// The number of domains asked for.
     pub domains: usize,
     /// What the choice maximises. For [`Method::Contiguous`] it is the gain from the last domain
-    /// over the best gain from any further one. Otherwise it is the Caliński-Harabasz index.
+    /// over the best gain from any further one, and the fewest domains win a near tie. Otherwise
+    /// it is the Caliński-Harabasz index.
     pub score: f64,
     /// The rows that k-means clustered, for validity indices: at most 5,000, spread evenly.
     pub rows: Array2<f64>,
@@ -92,11 +96,11 @@ impl Contest<'_> {
         Candidate { domains, score, rows: rows.select(Axis(0), &kept), labels }
     }
 
-    /// The candidate that was asked for, or else the first with the best score.
-    fn winner(&self, candidates: &[Candidate]) -> usize {
+    /// The candidate that was asked for, or else the first with this share of the best score.
+    fn winner(&self, candidates: &[Candidate], share: f64) -> usize {
         let asked = candidates.iter().position(|c| Some(c.domains) == self.settings.domains);
-        let by_score = |a: &usize, b: &usize| candidates[*a].score.total_cmp(&candidates[*b].score);
-        asked.or((0..candidates.len()).rev().max_by(by_score)).unwrap_or(0)
+        let best = candidates.iter().map(|candidate| candidate.score).fold(0.0, f64::max);
+        asked.or(candidates.iter().position(|c| c.score >= share * best)).unwrap_or(0)
     }
 
     fn contiguous(&self, variables: usize) -> Result<Choice> {
@@ -109,7 +113,7 @@ impl Contest<'_> {
                 self.candidate(count, score, &self.field.means, &result.labels)
             })
             .collect();
-        let chosen = results.swap_remove(self.winner(&candidates));
+        let chosen = results.swap_remove(self.winner(&candidates, NEAR_TIE));
         let labels = refiner.smoothed(chosen, self.settings.contiguity)?;
         Ok(Choice { labels, candidates, converged: true })
     }
@@ -136,8 +140,11 @@ impl Contest<'_> {
         Ok(choice)
     }
 
-    fn cluster_embedding(&self, Leading { vectors, converged }: Leading) -> Result<Choice> {
-        Ok(Choice { converged, ..self.cluster(|count| embedding(&vectors, count).into())? })
+    fn cluster_embedding(&self, Leading { vectors, settled }: Leading) -> Result<Choice> {
+        let choice = self.cluster(|count| embedding(&vectors, count).into())?;
+        // Later eigenvectors may be noise, whose eigenvalues are too close together to part.
+        let used = label_count(&choice.labels).min(vectors.ncols());
+        Ok(Choice { converged: settled >= used, ..choice })
     }
 
     /// k-means on the rows that `space` gives for each number of domains.
@@ -152,7 +159,7 @@ impl Contest<'_> {
         })?;
         let (candidates, mut partitions): (Vec<_>, Vec<_>) = results.into_iter().unzip();
         Ok(Choice {
-            labels: partitions.swap_remove(self.winner(&candidates)),
+            labels: partitions.swap_remove(self.winner(&candidates, 1.0)),
             candidates,
             converged: true,
         })

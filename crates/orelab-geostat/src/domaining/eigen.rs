@@ -18,7 +18,8 @@ const MAX_BLOCKS: usize = 4;
 pub struct Leading {
     /// A column per vector, from the largest eigenvalue down.
     pub vectors: Array2<f64>,
-    pub converged: bool,
+    /// How many of them, from the first, met the tolerance.
+    pub settled: usize,
 }
 
 /// `times` multiplies by a matrix of this `order`, whose norm is about 1.
@@ -44,10 +45,10 @@ pub fn leading(
             .and(&vectors)
             .for_each(|(_, j), r, x| *r -= ritz.values[j] * x);
         let sizes = gram(&residuals.t()).diag().sqrt();
-        let converged = sizes.iter().take(wanted).all(|&size| size <= tolerance);
-        if converged || iteration == MAX_ITERATIONS {
+        let settled = sizes.iter().take(wanted).take_while(|&&size| size <= tolerance).count();
+        if settled == wanted.min(sizes.len()) || iteration == MAX_ITERATIONS {
             let vectors = vectors.slice(s![.., ..wanted.min(vectors.ncols())]).to_owned();
-            return Ok(Leading { vectors, converged });
+            return Ok(Leading { vectors, settled });
         }
         drop(vectors);
         if basis.ncols() + block > MAX_BLOCKS * block {

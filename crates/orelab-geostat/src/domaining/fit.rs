@@ -31,7 +31,7 @@ pub struct Domains {
     pub candidates: Vec<Candidate>,
     /// The samples that lacked some of the values, and borrowed their neighbours' mean.
     pub filled_samples: usize,
-    /// False if the eigenvectors of a spectral method fell short of full precision.
+    /// False if the eigenvectors behind the domains fell short of full precision.
     pub converged: bool,
     /// What assigns new samples and blocks.
     pub model: DomainModel,

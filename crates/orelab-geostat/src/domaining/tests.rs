@@ -82,7 +82,7 @@ fn low_rank_eigenvectors_equal_a_dense_decomposition() {
 
         let direct = DirectVariograms { means: means.view(), spreads: spreads.view() };
         let fast = eigenvectors(&direct, variables + 1, 1e-11).unwrap();
-        assert!(fast.converged && fast.vectors.ncols() == variables + 1);
+        assert!(fast.settled == variables + 1 && fast.vectors.ncols() == variables + 1);
         for (fast, dense) in
             fast.vectors.columns().into_iter().zip(dense.unwrap().vectors.columns())
         {

@@ -91,13 +91,15 @@ fn downhole_nugget(
         let distances = run.iter().map(|&sample| distance(positions[sample], middle));
         distances.filter(|&d| d > 0.0).reduce(f64::min)
     };
-    // A little over the spacing, so that whole multiples of it fall inside their bins.
-    let lags = Lags::new(1.05 * median(runs.filter_map(gap)), 2).downhole();
+    // Short composites at contacts are no guide, so the spacing is taken high. A little more than
+    // it puts its whole multiples inside their bins.
+    let spacing = quantile(&sorted(runs.filter_map(gap)), 0.8);
+    let lags = Lags::new(1.05 * spacing, 2).downhole();
     let points = Array2::from(positions.to_vec());
     let samples = Training::new(&points, scores).ok()?.with_groups(holes).ok()?;
     let [first, second] = lags.estimate(&samples).ok()?.bins[..] else { return None };
     let slope = (second.gamma - first.gamma).max(0.0) / (second.distance - first.distance);
-    let nugget = (first.gamma - slope * first.distance).max(0.0);
+    let nugget = (first.gamma - slope * first.distance).min(second.gamma).max(0.0);
     let pairs = first.pairs.min(second.pairs);
     let error = 0.005 + 2.0 * first.gamma / (pairs as f64).sqrt();
     (pairs >= MIN_DOWNHOLE_PAIRS).then_some((nugget, error))

@@ -29,8 +29,8 @@ const NO_VARIANCE: f64 = 1e-100;
 /// The nugget comes from the first lags of the downhole variogram, where there are holes. The rest
 /// is the model under which samples are best predicted from their neighbours, mostly with their
 /// own hole left out and the others thinned at random, so that near and far lags both count. This
-/// is a nearest-neighbour likelihood of the kind that Vecchia (1988) proposed. It predicts new
-/// holes better than a curve drawn through binned pairs, and needs no choice of bins.
+/// is a nearest-neighbour likelihood of the kind that Vecchia (1988) proposed, and needs no
+/// choice of bins.
 ///
 /// A weak prior holds the model near isotropy and the sill near the samples' variance, so a small
 /// set gives a plain model and never a failure. The highest and lowest 0.5% of values are capped

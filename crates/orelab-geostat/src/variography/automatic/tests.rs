@@ -53,6 +53,21 @@ fn it_finds_the_azimuth_in_a_plane_despite_skew() {
 }
 
 #[test]
+fn short_composites_at_contacts_do_not_set_the_nugget() {
+    let (mut points, mut values, holes) = simulate("nugget(0.1) + spherical(0.9, 30)", 60, 20);
+    for hole in 0..40 {
+        // The middle of most holes is a run of slivers that alternate between ore and waste.
+        for sliver in 0..6 {
+            let row = hole * 20 + 7 + sliver;
+            points[[row, 2]] = -19.0 - 0.1 * sliver as f64;
+            values[row] += if sliver % 2 == 0 { 0.6 } else { -0.6 };
+        }
+    }
+    let model = AutomaticFit::new().fit(&points, &values, Some(&holes)).unwrap();
+    assert!(model.nugget() < 0.4, "{model}");
+}
+
+#[test]
 fn units_change_only_the_numbers() {
     let (points, values, holes) = simulate("nugget(0.2) + exponential(1, 60)", 20, 10);
     let fit = |metre: f64, grade: f64| {

@@ -50,9 +50,10 @@ impl Study {
             (Some(_), _) => "The number was given. The indices show how others compare.",
             (None, false) => "The number with the highest Caliński-Harabasz index was chosen.",
             (None, true) => {
-                "The number with the highest gain ratio was chosen: what its last domain adds to the \
-                 fit, over the most that any further one would. The usual indices, which lean towards \
-                 few domains, are shown beside it."
+                "The gain ratio is what the last domain adds to the fit, over the most that any \
+                 further one would. The fewest domains with nearly the highest ratio were chosen. \
+                 Below about 3 no number stands out, and the choice is yours. The usual indices \
+                 lean towards few domains."
             }
         });
         let counts: Vec<f64> = self.indices.iter().map(|indices| indices.domains as f64).collect();

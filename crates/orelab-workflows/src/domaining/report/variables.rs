@@ -119,7 +119,6 @@ impl ByDomain<'_> {
             .par_iter()
             .map(|&(j, k)| Summary::of(&self.values(j, &self.members[k])))
             .collect();
-        // Variables differ in scale, so each number gets its own digits.
         let column = |number: fn(&Summary) -> f64| summaries.iter().map(number);
         Table::new()
             .text("Variable", cells.iter().map(|&(j, k)| if k == 0 { self.name(j) } else { "" }))
