@@ -6,6 +6,7 @@ mod demo;
 mod domaining;
 mod drillholes;
 mod features;
+mod grade;
 mod iron;
 mod kriging;
 mod learners;

@@ -2,6 +2,7 @@
 
 mod drillholes;
 mod features;
+mod grade;
 mod kriging;
 mod learners;
 mod rasters;
@@ -33,6 +34,7 @@ pub fn all() -> Vec<Job> {
         kriging::JOBS,
         trees::JOBS,
         learners::JOBS,
+        grade::JOBS,
         table_files::JOBS,
         drillholes::JOBS,
         spectra::JOBS,

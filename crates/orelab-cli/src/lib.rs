@@ -40,6 +40,7 @@ enum Command {
     Domain(commands::domain::Args),
     Variogram(commands::variogram::Args),
     Krige(Box<commands::krige::Args>),
+    Compare(Box<commands::compare::Args>),
     Fit(commands::fit::Args),
     Predict(commands::predict::Args),
 }
@@ -57,6 +58,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Domain(args) => args.run(context),
         Command::Variogram(args) => args.run(context),
         Command::Krige(args) => args.run(context),
+        Command::Compare(args) => args.run(context),
         Command::Fit(args) => args.run(context),
         Command::Predict(args) => args.run(context),
     }

@@ -4,6 +4,7 @@ pub mod absorption;
 pub mod block_model;
 pub mod demo;
 pub mod domaining;
+pub mod grade;
 pub mod iron;
 pub mod model_file;
 pub mod samples;

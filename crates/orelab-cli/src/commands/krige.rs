@@ -1,5 +1,6 @@
 mod blocks;
 mod method;
+mod model;
 
 use std::path::{Path, PathBuf};
 
@@ -10,24 +11,30 @@ use orelab::table::{AtomicFile, Reader, Table};
 use orelab::workflows::block_model::{
     Domains, Estimator, kriging_notes, read_targets, status_notes, write_blocks, write_points,
 };
+use orelab::workflows::grade::{BlockAverage, Contender, Covariates, IntervalModel};
 use orelab::workflows::samples::Samples;
 use orelab::{FittedRegressor, Regressor};
 
 use self::blocks::Blocks;
+pub use self::blocks::{Sides, Tonnage, parse_sides};
 use self::method::Method;
+pub use self::model::CovariateColumns;
+use self::model::Model;
 use crate::context::{BadUsage, Context, protect_inputs};
 use crate::samples_input::SamplesInput;
 
 /// Estimate a grade at points, or in a block model
 ///
 /// Writes x, y, z, estimate, variance and status. Blocks are kept where the drilling informs them
-/// and below the surface, and their estimates are block averages.
+/// and below the surface, and their estimates are block averages. Another --model than kriging has
+/// no variance, and adds lower and upper: a 90% interval for a sample taken there.
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("targets").required(true).args(["at", "blocks"]))]
 #[command(after_help = "Examples:
   orelab krige composites.csv --value CU --blocks 25,25,10 -o blocks.csv
   orelab krige composites.csv --value FE --blocks 25,25,10 --density 3.1 \\
       --cutoffs 50,55,60 --grade-tonnage tonnes.csv -o blocks.vtk
+  orelab krige composites.csv --value FE --model auto --blocks 25,25,10 -o blocks.csv
   orelab krige soil.csv --value Zn --variogram 'nugget(1) + spherical(9, 300)' \\
       --neighbours 16 --at sites.csv -o estimates.csv")]
 pub struct Args {
@@ -35,7 +42,7 @@ pub struct Args {
     #[arg(long, value_name = "COL")]
     value: String,
     /// A table of points to estimate, which keep their order
-    #[arg(long, value_name = "POINTS", conflicts_with = "Blocks")]
+    #[arg(long, value_name = "POINTS", conflicts_with_all = blocks::FLAGS)]
     at: Option<PathBuf>,
     /// The sides of a block. In 2-D, DZ is a thickness, and 1 if left out
     #[arg(long, value_name = "DX,DY,DZ", value_parser = blocks::parse_sides)]
@@ -51,6 +58,8 @@ pub struct Args {
     #[arg(long, value_name = "COL")]
     domain_column: Option<String>,
     #[command(flatten)]
+    model: Model,
+    #[command(flatten)]
     input: SamplesInput,
     #[command(flatten)]
     method: Method,
@@ -60,6 +69,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<()> {
+        let contender = self.model.contender(&self.method, context)?;
         self.protect_files()?;
         let (table, mut samples) = self.input.read(context, &[&self.value])?;
         if let Some(cap) = self.top_cut {
@@ -72,7 +82,14 @@ impl Args {
         }
         self.method.check_values(&table, &self.value, &samples)?;
         let domains = self.domain_column.as_ref().map(|name| Domains::read(&table, &samples, name));
-        let job = Job { args: &self, context, domains: domains.transpose()?, samples };
+        let domains = domains.transpose()?;
+        let covariates = match (&contender, &domains) {
+            (Some(_), None) => {
+                self.model.covariates.read(&self.input.reader(), &table, &samples, &[])?
+            }
+            _ => Covariates::new(),
+        };
+        let job = Job { args: &self, context, domains, samples, contender, covariates };
         match (&self.at, self.blocks) {
             (Some(points), _) => job.at_points(points),
             (None, Some(sides)) => job.in_blocks(table, sides),
@@ -108,6 +125,9 @@ struct Job<'a> {
     context: &'a Context,
     samples: Samples,
     domains: Option<Domains>,
+    /// The model, unless it is kriging.
+    contender: Option<Contender>,
+    covariates: Covariates,
 }
 
 impl Job<'_> {
@@ -148,10 +168,18 @@ impl Job<'_> {
         grid: Option<&BlockGrid>,
         targets_have_domains: bool,
     ) -> Result<Box<dyn FittedRegressor>> {
-        let Self { args, context, samples, domains } = self;
-        let regressor = args.method.regressor(grid.map(|grid| args.block_options.support(grid)))?;
+        let Self { args, context, samples, domains, contender, covariates } = self;
+        let block = grid.map(|grid| args.block_options.support(grid, contender.is_none()));
+        let regressor = match contender {
+            Some(contender) => contender.clone().boxed(),
+            None => args.method.regressor(block)?,
+        };
         let model = context.with_progress(|monitor| match domains {
-            None => regressor.train(&samples.training()?.with_monitor(monitor)),
+            None => {
+                let training = samples.training()?.with_monitor(monitor);
+                let Some(contender) = contender else { return regressor.train(&training) };
+                Ok(contender.train_with(&training, covariates)?.into())
+            }
             Some(domains) if targets_have_domains => {
                 domains.fit(&ByDomain::new(regressor), samples, monitor)
             }
@@ -160,11 +188,17 @@ impl Job<'_> {
             }
         })?;
         kriging_notes(&*model, domains.as_ref()).iter().for_each(|note| context.note(note));
-        Ok(model)
+        Ok(match block.filter(|_| contender.is_some()) {
+            Some(block) => BlockAverage::new(model, block)?.into(),
+            None => model,
+        })
     }
 
     fn estimator<'m>(&self, model: &'m dyn FittedRegressor) -> Estimator<'m> {
-        Estimator::new(model).further_columns(self.args.method.further_columns())
+        Estimator::new(model).further_columns(match self.contender {
+            Some(_) => &IntervalModel::COLUMNS,
+            None => self.args.method.further_columns(),
+        })
     }
 }
 

@@ -1,5 +1,6 @@
 //! One module per command.
 
+pub mod compare;
 pub mod composite;
 pub mod convert;
 pub mod demo;

@@ -79,7 +79,11 @@ impl Block {
         Self { points, ..self }
     }
 
-    pub(crate) fn check(&self) -> Result<()> {
+    /// Checks the sides, the rotation and the number of points.
+    ///
+    /// # Errors
+    /// If one is out of range.
+    pub fn check(&self) -> Result<()> {
         for side in self.size {
             Error::require(side > 0.0 && side.is_finite(), "a block's side", side, "above 0")?;
         }
@@ -89,8 +93,8 @@ impl Block {
         Error::require((1..=MAX_BLOCK_POINTS).contains(&count), "points per block", count, limit)
     }
 
-    /// The centres of equal sub-blocks, from the block's own.
-    pub(super) fn offsets(&self, dimensions: usize) -> Vec<[f64; 3]> {
+    /// The centres of equal sub-blocks, from the block's own, along its first `dimensions` axes.
+    pub fn offsets(&self, dimensions: usize) -> Vec<[f64; 3]> {
         let along = |axis: usize| {
             let count = if axis < dimensions { self.points[axis] } else { 1 };
             let side = self.size[axis];

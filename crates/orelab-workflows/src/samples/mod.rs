@@ -5,7 +5,7 @@ mod reader;
 #[cfg(test)]
 mod tests;
 
-use ndarray::{Array2, ArrayView1};
+use ndarray::{Array2, ArrayView1, Axis};
 use orelab_core::Training;
 use orelab_table::Repairs;
 use serde::{Deserialize, Serialize};
@@ -103,6 +103,19 @@ impl Samples {
     /// Each sample's hole, numbered from 0 in the order of the names.
     pub fn hole_numbers(&self) -> Option<&[usize]> {
         self.holes.as_ref().map(|holes| holes.numbers.as_slice())
+    }
+
+    /// Drops the samples whose first value is below `cutoff`, and returns how many they were.
+    pub fn drop_below(&mut self, cutoff: f64) -> usize {
+        let (values, before) = (self.first_values(), self.count());
+        let kept: Vec<usize> = (0..values.len()).filter(|&at| values[at] >= cutoff).collect();
+        self.points = self.points.select(Axis(0), &kept);
+        self.values = self.values.select(Axis(0), &kept);
+        self.rows = kept.iter().map(|&at| self.rows[at]).collect();
+        self.holes = self.holes.as_ref().map(|Categories { names, numbers }| {
+            Categories::new(kept.iter().map(|&at| names[numbers[at]].as_str()))
+        });
+        before - kept.len()
     }
 
     /// The points as features, the values as targets and the holes as groups.

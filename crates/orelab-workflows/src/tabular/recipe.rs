@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::preparation::transforms;
 use super::{Error, Preparation, Result};
+use crate::grade::Auto;
 
 /// One of orelab's estimators, described in text: its name, its settings and the steps before it.
 ///
@@ -43,6 +44,7 @@ type Catalogue<E> = &'static [(&'static str, fn(&Recipe) -> Result<E>)];
 
 const REGRESSORS: Catalogue<BoxedRegressor> = &[
     ("kriging", Recipe::kriging),
+    ("auto", |recipe| Ok(recipe.configure(Auto::new())?.boxed())),
     ("idw", |recipe| Ok(recipe.configure(InverseDistance::new())?.boxed())),
     ("forest", |recipe| Ok(recipe.configure(RandomForest::new())?.boxed())),
     ("extra-trees", |recipe| Ok(recipe.configure(ExtraTrees::new())?.boxed())),

@@ -14,6 +14,21 @@ use orelab::workflows::samples::{SampleReader, Samples};
 
 use crate::context::{BadUsage, Context};
 
+/// Clap cannot gather the flags of a struct that flattens another.
+pub const FLAGS: [&str; 11] = [
+    "origin",
+    "rotation",
+    "topography",
+    "max_distance",
+    "ignore_unassayed",
+    "discretisation",
+    "Tonnage",
+    "grade_tonnage",
+    "cutoffs",
+    "swaths",
+    "declustering_cell",
+];
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Block models")]
 pub struct Blocks {
@@ -32,15 +47,11 @@ pub struct Blocks {
     /// Estimate blocks that are nearer to unassayed core than to any sample
     #[arg(long)]
     ignore_unassayed: bool,
-    /// The points that stand for a block, along each side [default: 4,4,2]
+    /// The points that stand for a block, along each side [default: 4,4,2 to krige, else 2,2,2]
     #[arg(long, value_name = "NX,NY,NZ", value_parser = parse_points)]
     discretisation: Option<[usize; 3]>,
-    /// In t/m³: a number, or a column of SAMPLES. Without it there are volumes but no tonnes
-    #[arg(long, value_name = "VALUE|COL")]
-    density: Option<String>,
-    /// The unit of the coordinates, for tonnes [default: m]
-    #[arg(long, value_name = "UNIT")]
-    length_unit: Option<Unit>,
+    #[command(flatten)]
+    tonnage: Tonnage,
     /// Write the blocks, volume, tonnes and grade above each cut-off
     #[arg(long, value_name = "FILE")]
     grade_tonnage: Option<PathBuf>,
@@ -56,6 +67,41 @@ pub struct Blocks {
     declustering_cell: Option<Sides>,
 }
 
+#[derive(clap::Args)]
+pub struct Tonnage {
+    /// In t/m³: a number, or a column of SAMPLES. Without it there are volumes but no tonnes
+    #[arg(long, value_name = "VALUE|COL")]
+    density: Option<String>,
+    /// The unit of the coordinates, for tonnes [default: m]
+    #[arg(long, value_name = "UNIT")]
+    length_unit: Option<Unit>,
+}
+
+impl Tonnage {
+    pub fn density(
+        &self,
+        reader: &SampleReader,
+        table: &Table,
+        context: &Context,
+    ) -> Result<Option<(Density, LengthUnit)>> {
+        let Some(text) = &self.density else { return Ok(None) };
+        let density = text
+            .parse()
+            .map_or_else(|_| measured_density(reader, table, text), Density::constant)?;
+        let unit = match self.length_unit {
+            Some(Unit::M) => LengthUnit::Metres,
+            Some(Unit::Ft) => LengthUnit::Feet,
+            None => {
+                context.note(
+                    "tonnes take the coordinates as metres: --length-unit ft if they are feet",
+                );
+                LengthUnit::Metres
+            }
+        };
+        Ok(Some((density, unit)))
+    }
+}
+
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Unit {
     M,
@@ -67,7 +113,7 @@ enum Unit {
 pub struct Sides([f64; 2], Option<f64>);
 
 impl Sides {
-    fn for_samples(self, samples: &Samples, flag: &str) -> Result<[f64; 3], BadUsage> {
+    pub fn for_samples(self, samples: &Samples, flag: &str) -> Result<[f64; 3], BadUsage> {
         match self {
             Self(_, None) if samples.points.ncols() == 3 => {
                 Err(BadUsage(format!("the samples are 3-D, so {flag} needs DX,DY,DZ")))
@@ -108,8 +154,10 @@ impl Blocks {
         self.grade_tonnage.iter().chain(&self.swaths)
     }
 
-    pub fn support(&self, grid: &BlockGrid) -> Block {
-        self.discretisation.map_or(grid.block(), |points| grid.block().points(points))
+    /// Other models than kriging pay for each point in full, so they get fewer.
+    pub fn support(&self, grid: &BlockGrid, is_kriging: bool) -> Block {
+        let points = self.discretisation.or((!is_kriging).then_some([2; 3]));
+        points.map_or(grid.block(), |points| grid.block().points(points))
     }
 
     pub fn model(
@@ -139,20 +187,7 @@ impl Blocks {
         if !self.ignore_unassayed {
             model = model.unassayed(samples.unvalued_points.clone());
         }
-        if let Some(text) = &self.density {
-            let density = text
-                .parse()
-                .map_or_else(|_| measured_density(reader, table, text), Density::constant)?;
-            let unit = match self.length_unit {
-                Some(Unit::M) => LengthUnit::Metres,
-                Some(Unit::Ft) => LengthUnit::Feet,
-                None => {
-                    context.note(
-                        "tonnes take the coordinates as metres: --length-unit ft if they are feet",
-                    );
-                    LengthUnit::Metres
-                }
-            };
+        if let Some((density, unit)) = self.tonnage.density(reader, table, context)? {
             model = model.density(density, unit);
         }
         if let Some(cutoffs) = &self.cutoffs {

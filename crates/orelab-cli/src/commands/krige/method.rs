@@ -15,7 +15,7 @@ use orelab::{BoxedRegressor, Regressor};
 
 use crate::context::BadUsage;
 
-#[derive(clap::Args)]
+#[derive(Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "Kriging")]
 pub struct Method {
     /// A saved variogram, or text such as 'nugget(1) + spherical(9, 300)' [default: fit one]
@@ -40,13 +40,13 @@ pub struct Method {
     search: Search,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Drift {
     Linear,
     Quadratic,
 }
 
-#[derive(clap::Args)]
+#[derive(Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "The search")]
 struct Search {
     /// The N nearest by plain distance, or all samples
@@ -70,7 +70,7 @@ struct Search {
     per_octant: Option<usize>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Neighbours {
     All,
     Nearest(usize),
@@ -99,6 +99,11 @@ impl Method {
             });
         kriging.block = block;
         Ok(if self.diagnostics { WithDiagnostics(kriging).boxed() } else { kriging.boxed() })
+    }
+
+    /// Whether any of these flags was given.
+    pub fn is_set(&self) -> bool {
+        *self != Self::default()
     }
 
     pub fn further_columns(&self) -> &'static [&'static str] {

@@ -1,0 +1,165 @@
+//! A named model that tunes itself and measures its own errors.
+
+use orelab_core::random::stream;
+use orelab_core::{BoxedRegressor, Error, Regressor, Result, Training};
+use orelab_geostat::kriging::Kriging;
+use orelab_validation::{Search, cross_validate};
+use rand::seq::IndexedRandom;
+
+use super::interval::{ErrorBands, IntervalModel};
+use super::paper::{self, Candidate, PaperKriging};
+use super::{Auto, Covariates, Holding, ResidualKriging};
+use crate::tabular::Recipe;
+
+/// A model of grade from coordinates, ready to compare or to fill blocks.
+///
+/// Fitting picks the best of its candidates on inner folds of whole holes, and turns that one's
+/// errors on those folds into a 90% interval.
+///
+/// ```
+/// use orelab_core::{FittedRegressor, Regressor};
+/// use orelab_workflows::grade::{Contender, simulated_samples};
+/// use orelab_workflows::simulate::Deposit;
+///
+/// let (samples, _) = simulated_samples(&Deposit::new().holes(9), 10.0)?;
+/// let model = Contender::named("forest", 4, 0)?.train(&samples.training()?)?;
+/// let first = model.predict(&samples.points)?.values.row(0).to_vec();
+/// let [estimate, lower, upper] = first[..] else { unreachable!() };
+/// assert!(lower <= estimate && estimate <= upper);
+/// # Ok::<(), orelab_core::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Contender {
+    name: String,
+    /// None stands for [`Auto`], which makes its own choices.
+    candidates: Option<Vec<Candidate>>,
+    kriges_residuals: bool,
+    holding: Holding,
+    inner_folds: usize,
+    seed: u64,
+}
+
+impl Contender {
+    /// The usual number of candidates in a search.
+    pub const CANDIDATES: usize = 20;
+
+    /// Any regressor, as it is.
+    pub fn new(name: impl Into<String>, regressor: impl Regressor + 'static) -> Self {
+        Self::tuned(name, [Candidate::new("", regressor)])
+    }
+
+    /// The best of these candidates.
+    pub fn tuned(name: impl Into<String>, candidates: impl IntoIterator<Item = Candidate>) -> Self {
+        Self {
+            name: name.into(),
+            candidates: Some(candidates.into_iter().collect()),
+            kriges_residuals: false,
+            holding: Holding::Holes,
+            inner_folds: 3,
+            seed: 0,
+        }
+    }
+
+    /// A model by name, in any letter case.
+    ///
+    /// | Name | Model |
+    /// |---|---|
+    /// | `auto` | [`Auto`] |
+    /// | `kriging` | [`Kriging`], with its fitted anisotropic variogram |
+    /// | `paper-kriging` | [`PaperKriging`] |
+    /// | `forest`, `boosting`, `knn`, `svr` | The best of `candidates` random draws from [the paper's search](paper::search_space) |
+    /// | Any other that a [`Recipe`] knows | With its defaults |
+    /// | `NAME+kriging` | That model, and [`ResidualKriging`] |
+    ///
+    /// # Errors
+    /// An unknown name, or no candidates.
+    pub fn named(name: &str, candidates: usize, seed: u64) -> Result<Self> {
+        Error::require(candidates > 0, "candidates", candidates, "at least 1")?;
+        let name = name.trim().to_ascii_lowercase().replace('_', "-");
+        let (own, kriges_residuals) =
+            name.strip_suffix("+kriging").map_or((&*name, false), |own| (own, true));
+        let contender = match (own, paper::search_space(own, seed)) {
+            (_, Some(space)) => {
+                Self::tuned(&name, space.sample(&mut stream(seed, 0), candidates).cloned())
+            }
+            ("auto", _) if !kriges_residuals => Self { candidates: None, ..Self::tuned(&name, []) },
+            ("kriging", _) => Self::new(&name, Kriging::new()),
+            ("paper-kriging", _) => Self::new(&name, PaperKriging),
+            _ if Recipe::regressor_names().any(|known| known == own) => {
+                Self::new(&name, Recipe::new(own).seed(seed).regressor(None).map_err(Error::other)?)
+            }
+            _ => {
+                let names = Recipe::regressor_names().collect::<Vec<_>>().join(", ");
+                return Err(Error::other(format!(
+                    "no model is named {name:?}: choose {names}, paper-kriging or NAME+kriging"
+                )));
+            }
+        };
+        Ok(Self { kriges_residuals, seed, ..contender })
+    }
+
+    /// What the inner folds hold out. By default, whole holes.
+    pub fn holding(self, holding: Holding) -> Self {
+        Self { holding, ..self }
+    }
+
+    /// The number of inner folds, at least 2. Default 3. [`Auto`] keeps its own.
+    pub fn inner_folds(self, inner_folds: usize) -> Self {
+        Self { inner_folds, ..self }
+    }
+
+    /// Its name in tables.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(super) fn renamed(self, name: &str) -> Self {
+        Self { name: name.to_owned(), ..self }
+    }
+
+    /// Fits the samples. Only [`Auto`] reads `covariates`.
+    ///
+    /// # Errors
+    /// Fewer than two samples, several targets, cancellation, or the failure of every candidate.
+    pub fn train_with(
+        &self,
+        training: &Training<'_>,
+        covariates: &Covariates,
+    ) -> Result<IntervalModel> {
+        training.single_target()?;
+        if training.rows() < 2 {
+            return Err(Error::TooFewRows { what: "an interval", needed: 2, found: 1 });
+        }
+        let Some(candidates) = &self.candidates else {
+            let auto = Auto::new().holding(self.holding).seed(self.seed);
+            return Ok(auto.train_with(training, covariates)?.with_interval());
+        };
+        let splitter = self.holding.splitter(training, self.inner_folds, self.seed);
+        let best = match &candidates[..] {
+            [only] => only,
+            _ => {
+                let regressors = candidates.iter().map(|it| it.regressor.clone()).collect();
+                &candidates
+                    [Search::new(regressors).splitter(splitter.clone()).train(training)?.best()]
+            }
+        };
+        let regressor: BoxedRegressor = match self.kriges_residuals {
+            true => ResidualKriging::new(best.regressor.clone()).boxed(),
+            false => best.regressor.clone(),
+        };
+        let held_out = cross_validate(&regressor, training, &splitter.split(training)?)?;
+        Ok(IntervalModel {
+            errors: ErrorBands::new(held_out.observed.column(0), held_out.predicted.estimates())?,
+            model: regressor.train(training)?,
+            choice: best.description.clone(),
+        })
+    }
+}
+
+impl Regressor for Contender {
+    type Model = IntervalModel;
+
+    fn train(&self, training: &Training<'_>) -> Result<IntervalModel> {
+        self.train_with(training, &Covariates::new())
+    }
+}

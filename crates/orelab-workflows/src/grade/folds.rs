@@ -1,0 +1,114 @@
+//! What is held out, both to score a model and inside its training samples.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt;
+
+use ndarray::{ArrayRef2, Axis};
+use orelab_core::Training;
+use orelab_validation::Splitter;
+use serde::{Deserialize, Serialize};
+
+/// The squares of ground that spatial folds are dealt from, at the least.
+const SQUARES: usize = 25;
+
+/// The folds behind a score.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Folds {
+    /// Whole drillholes.
+    Holes,
+    /// Single samples, whose neighbours in the same hole stay in training.
+    Random,
+    /// Squares of ground.
+    Blocks,
+    /// The user's own.
+    Given,
+}
+
+impl Folds {
+    pub(super) fn title(self) -> &'static str {
+        match self {
+            Self::Holes => "Held-out holes",
+            Self::Random => "Random samples",
+            Self::Blocks => "Held-out blocks",
+            Self::Given => "Given folds",
+        }
+    }
+}
+
+impl fmt::Display for Folds {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Holes => "holes",
+            Self::Random => "random",
+            Self::Blocks => "blocks",
+            Self::Given => "given",
+        })
+    }
+}
+
+/// What a model holds out of its training samples, to tune itself and to measure its errors. It
+/// should resemble what the model will be asked.
+///
+/// With too few holes or squares, single samples are held out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Holding {
+    /// Whole holes, which are the training groups.
+    #[default]
+    Holes,
+    /// Single samples.
+    Samples,
+    /// Squares in plan, with this side.
+    Squares(f64),
+}
+
+impl Holding {
+    /// Up to `folds` folds.
+    pub(super) fn splitter(self, training: &Training<'_>, folds: usize, seed: u64) -> Splitter {
+        let singly = Splitter::up_to_k_folds(folds).ignore_groups();
+        let wanted = match self {
+            Self::Holes => Splitter::up_to_k_folds(folds),
+            Self::Samples => return singly.seed(seed),
+            Self::Squares(side) => Splitter::spatial_blocks(folds, side, 0.0),
+        };
+        if wanted.split(training).is_ok() { wanted } else { singly }.seed(seed)
+    }
+
+    /// Holes if there are two, else squares if the samples spread in plan, else samples.
+    pub(super) fn strictest(training: &Training<'_>) -> Self {
+        match training.groups() {
+            Some(holes) if holes.iter().any(|&hole| hole != holes[0]) => Self::Holes,
+            _ => square_side(&training.features()).map_or(Self::Samples, Self::Squares),
+        }
+    }
+
+    /// Holes if these folds keep them whole, else samples.
+    pub(super) fn like(training: &Training<'_>, fold_of_row: &[usize]) -> Self {
+        let mut fold_of_hole = HashMap::new();
+        let mut placed = training.groups().unwrap_or_default().iter().zip(fold_of_row);
+        let is_whole = placed.all(|(hole, fold)| *fold_of_hole.entry(hole).or_insert(fold) == fold);
+        if is_whole { Self::Holes } else { Self::Samples }
+    }
+}
+
+/// The least and the greatest of each coordinate.
+pub(super) fn bounds(points: &ArrayRef2<f64>) -> Vec<[f64; 2]> {
+    let widen = |&[low, high]: &[f64; 2], &at: &f64| [low.min(at), high.max(at)];
+    points.fold_axis(Axis(0), [f64::INFINITY, f64::NEG_INFINITY], widen).to_vec()
+}
+
+/// The longest side, in steps of a fifth, at which the samples occupy enough squares.
+fn square_side(points: &ArrayRef2<f64>) -> Option<f64> {
+    let [[west, east], [south, north], ..] = bounds(points)[..] else { return None };
+    let longest = (east - west).max(north - south);
+    let occupied = |side: f64| {
+        let step = |at: f64, from: f64| ((at - from) / side) as u64;
+        let squares = points.outer_iter().map(|at| (step(at[0], west), step(at[1], south)));
+        squares.collect::<HashSet<_>>().len()
+    };
+    let mut sides = (0..40).map(|step| longest * 0.8_f64.powi(step));
+    sides.find(|&side| occupied(side) >= SQUARES.min(points.nrows() / 2))
+}

@@ -1,0 +1,49 @@
+//! Grade estimation: models compared on held-out holes, intervals, and a report.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Estimate as well as orelab can | [`Auto`] |
+//! | Krige what a learner misses | [`ResidualKriging`] |
+//! | Tune a model, and give it a 90% interval | [`Contender`] |
+//! | Rank models, or run the paper's protocol | [`Compare`] |
+//! | Add a variogram and a block model, and write a report | [`Study`] |
+//!
+//! ```
+//! use orelab_core::Monitor;
+//! use orelab_workflows::grade::{Compare, Folds, simulated_samples};
+//! use orelab_workflows::simulate::Deposit;
+//!
+//! let (samples, covariates) = simulated_samples(&Deposit::new().holes(16), 10.0)?;
+//! let compare = Compare::new().models(["kriging", "idw"]);
+//! let compared = compare.run(&samples, &covariates, Monitor::default())?;
+//! assert_eq!(compared.runs[0].folds, Folds::Holes);
+//! assert!(compared.runs[0].best().scores.r2 > 0.0);
+//! # Ok::<(), orelab_core::Error>(())
+//! ```
+
+mod auto;
+mod block_average;
+mod compare;
+mod contender;
+mod covariates;
+mod folds;
+mod interval;
+mod output;
+pub mod paper;
+mod report;
+mod residual;
+mod simulated;
+mod study;
+#[cfg(test)]
+mod tests;
+
+pub use auto::{Auto, AutoModel};
+pub use block_average::BlockAverage;
+pub use compare::{Compare, Compared, Intervals, Method, Run};
+pub use contender::Contender;
+pub use covariates::Covariates;
+pub use folds::{Folds, Holding};
+pub use interval::IntervalModel;
+pub use residual::{ResidualKriging, ResidualKrigingModel};
+pub use simulated::{demo, simulated_samples};
+pub use study::{Findings, Study};

@@ -1,0 +1,168 @@
+use ndarray::ArrayView1;
+use orelab_geostat::blocks::{Inventory, Slice, Summary};
+use orelab_geostat::variography::{ExperimentalVariogram, Variogram};
+use orelab_report::{Axis, Colour, Mark, Palette, Plot, central_range, format_number};
+use orelab_validation::Entry;
+
+use crate::grade::Run;
+use crate::samples::Samples;
+
+const AXES: [&str; 3] = ["Easting", "Northing", "Elevation"];
+const FROM_ZERO: [f64; 2] = [0.0, f64::NAN];
+/// A bin with fewer pairs is mostly chance.
+const FEWEST_PAIRS: u64 = 10;
+
+pub fn r2(runs: &[Run]) -> Plot {
+    let bars = |run: &Run| {
+        let entries = &run.comparison.entries;
+        Mark::bars(entries.iter().map(|it| &it.name), entries.iter().map(|it| it.scores.r2))
+            .name(run.folds.title())
+    };
+    Plot::new("R² on held-out samples").x("R²").with_all(runs.iter().map(bars))
+}
+
+pub fn intervals(run: &Run, grade: &str) -> Plot {
+    let (Entry { name, held_out, .. }, ends) = (run.best(), &run.intervals[run.comparison.best]);
+    let estimates = held_out.predicted.estimates();
+    let first_fold = (0..estimates.len()).filter(|&at| held_out.folds[at] == 0);
+    let mut order: Vec<usize> = first_fold.filter(|&at| estimates[at].is_finite()).collect();
+    order.sort_by(|&a, &b| estimates[a].total_cmp(&estimates[b]));
+    let ordered = |values: ArrayView1<'_, f64>| values.select(ndarray::Axis(0), &order);
+    let x = ordered(estimates);
+    Plot::new(format!("The 90% interval of {name}, in the first fold"))
+        .x(format!("Predicted {grade}"))
+        .y(format!("Observed {grade}"))
+        .with(Mark::points(&x, ordered(held_out.observed.column(0))).colour(Colour::GREY))
+        .with(Mark::band(&x, ordered(ends.lower.view()), ordered(ends.upper.view())))
+        .with(Mark::line(&x, &x).colour(Colour::BLACK))
+}
+
+pub fn variograms(experimental: &[ExperimentalVariogram], model: &Variogram) -> Vec<Plot> {
+    let plot = |(variogram, name): (&ExperimentalVariogram, &str)| {
+        let lags = &variogram.lags;
+        let title = lags.direction.map_or("All directions".to_owned(), |it| {
+            format!("{name} axis: azimuth {:.0}°, dip {:.0}°", it.azimuth, it.dip + 0.0)
+        });
+        let axis = lags.direction.map(|it| it.orientation()).unwrap_or_default().axes()[0];
+        let bins = || variogram.bins.iter().filter(|bin| bin.pairs >= FEWEST_PAIRS);
+        let reach = lags.width * lags.count as f64;
+        let distances = || (0..=200).map(|step| reach * f64::from(step).max(1e-6) / 200.0);
+        let fitted = distances().map(|distance| model.gamma(axis.map(|part| part * distance)));
+        let measured = Mark::points(bins().map(|it| it.distance), bins().map(|it| it.gamma));
+        Plot::new(title)
+            .x(Axis::new("Distance").range(FROM_ZERO))
+            .y(Axis::new("Semivariance").range(FROM_ZERO))
+            .with(measured.name("Samples"))
+            .with(Mark::line(distances(), fitted).name("Model"))
+    };
+    experimental.iter().zip(["Major", "Semi-major", "Minor"]).map(plot).collect()
+}
+
+pub fn scatter(Entry { name, scores, held_out, .. }: &Entry, grade: &str) -> Plot {
+    Plot::new(format!("{name}: R² {:.3}, RMSE {}", scores.r2, format_number(scores.rmse)))
+        .x(format!("Observed {grade}"))
+        .y(format!("Predicted {grade}"))
+        .with(Mark::points(held_out.observed.column(0), held_out.predicted.estimates()))
+        .with(Mark::diagonal())
+}
+
+pub fn residuals(Entry { held_out, .. }: &Entry, samples: &Samples, grade: &str) -> Vec<Plot> {
+    let estimates = held_out.predicted.estimates();
+    let residuals = &held_out.observed.column(0) - &estimates;
+    let at = |axis: usize| held_out.rows.iter().map(move |&row| samples.points[[row, axis]]);
+    let reach =
+        central_range(&residuals).into_iter().fold(0.0, |most: f64, end| most.max(end.abs()));
+    let against = |title: &str, x: String, values: Vec<f64>| {
+        let plot = Plot::new(title).x(x).y("Residual");
+        plot.with(Mark::points(values, &residuals)).with(Mark::horizontal(0.0))
+    };
+    let mut plots = vec![
+        Plot::new("Distribution").x("Residual").y("Samples").with(Mark::histogram(&residuals)),
+        against("Against the prediction", format!("Predicted {grade}"), estimates.to_vec()),
+        Plot::new("In plan")
+            .x(AXES[0])
+            .y(AXES[1])
+            .equal_aspect()
+            .colour_bar(Axis::new("Residual").range([-reach, reach]))
+            .palette(Palette::Diverging)
+            .with(Mark::points(at(0), at(1)).colour_by_value(&residuals)),
+    ];
+    if samples.points.ncols() == 3 {
+        plots.push(against("Against elevation", AXES[2].to_owned(), at(2).collect()));
+    }
+    plots
+}
+
+pub fn slices(blocks: &Summary, samples: &Samples, grade: &str) -> Vec<Plot> {
+    let (size, colours) = (blocks.grid.size(), central_range(samples.first_values()));
+    let plot = |slice: &Slice| {
+        let (cut, up) = (slice.axis, 3 - slice.axis);
+        let is_flat = samples.points.ncols() == 2;
+        let is_inside = |&row: &usize| {
+            is_flat || (samples.points[[row, cut]] - slice.position).abs() <= size[cut] / 2.0
+        };
+        let inside = || (0..samples.count()).filter(is_inside);
+        let dots = || {
+            let at = |axis: usize| inside().map(move |row| samples.points[[row, axis]]);
+            Mark::points(at(0), at(up))
+        };
+        let edges = |centres: &[f64], side: f64| {
+            let [first, last] = [centres.first(), centres.last()].map(|it| *it.unwrap_or(&0.0));
+            [first - side / 2.0, last + side / 2.0]
+        };
+        let (across, upward) = (edges(&slice.across, size[0]), edges(&slice.up, size[up]));
+        let position = format_number(slice.position);
+        let title = match cut {
+            _ if is_flat => "Plan".to_owned(),
+            2 => format!("Plan at elevation {position}"),
+            _ => format!("Section at northing {position}"),
+        };
+        Plot::new(title)
+            .x(AXES[0])
+            .y(AXES[up])
+            .colour_bar(Axis::new(grade).range(colours))
+            .equal_aspect()
+            .wide()
+            .height(if cut == 2 { 560 } else { 320 })
+            .with(
+                Mark::grid(slice.grades.dim().into(), across, upward)
+                    .colour_by_value(&slice.grades),
+            )
+            .with(dots().colour(Colour::BLACK).size(7.0))
+            .with(dots().colour_by_value(inside().map(|row| samples.values[[row, 0]])).size(5.0))
+    };
+    std::iter::once(&blocks.plan).chain(&blocks.section).map(plot).collect()
+}
+
+pub fn swaths(blocks: &Summary, grade: &str) -> Vec<Plot> {
+    let or_gap = |grade: Option<f64>| grade.unwrap_or(f64::NAN);
+    let plots = blocks.swaths.iter().zip(AXES).map(|(bands, axis)| {
+        let positions = || bands.iter().map(|band| band.position);
+        let sampled = Mark::points(positions(), bands.iter().map(|it| or_gap(it.sample_grade)));
+        let estimated = Mark::line(positions(), bands.iter().map(|it| or_gap(it.blocks.grade)));
+        Plot::new(format!("By {}", axis.to_lowercase()))
+            .x(axis)
+            .y(format!("Mean {grade}"))
+            .with(sampled.name("Samples"))
+            .with(estimated.name("Blocks"))
+    });
+    plots.collect()
+}
+
+pub fn grade_tonnage(blocks: &Summary, grade: &str) -> Plot {
+    let curve = |value: &dyn Fn(&Inventory) -> f64| {
+        let (cutoffs, values): (Vec<f64>, Vec<f64>) =
+            blocks.grade_tonnage.iter().map(|(cutoff, above)| (*cutoff, value(above))).unzip();
+        Mark::line(cutoffs, values)
+    };
+    let amount = if blocks.total.tonnes.is_some() { "Tonnes" } else { "Volume" };
+    let size = |it: &Inventory| it.tonnes.unwrap_or(it.volume);
+    let (scale, unit) = if size(&blocks.total) > 1e6 { (1e-6, " (millions)") } else { (1.0, "") };
+    Plot::new("Above each cut-off")
+        .wide()
+        .x(format!("Cut-off {grade}"))
+        .y(Axis::new(format!("{amount}{unit}")).range(FROM_ZERO))
+        .right(format!("Mean {grade}"))
+        .with(curve(&|it| scale * size(it)).name(amount))
+        .with(curve(&|it| it.grade.unwrap_or(f64::NAN)).name("Grade").dashed().on_right_axis())
+}

@@ -1,0 +1,119 @@
+use ndarray::{Array1, Array2};
+use orelab_core::conformance::check_regressor;
+use orelab_core::random::stream;
+use orelab_core::{FittedRegressor, Monitor, Regressor, Training};
+use orelab_learn::{InverseDistance, LinearRegression};
+use orelab_table::Table;
+use rand::RngExt;
+
+use super::interval::ErrorBands;
+use super::paper::PaperKriging;
+use super::*;
+use crate::samples::SampleReader;
+use crate::simulate::Deposit;
+
+#[test]
+fn every_estimator_conforms() {
+    check_regressor(&Auto::new().trees(4)).unwrap();
+    check_regressor(&ResidualKriging::new(LinearRegression::new())).unwrap();
+    check_regressor(&Contender::new("idw", InverseDistance::new())).unwrap();
+    check_regressor(&PaperKriging).unwrap();
+}
+
+/// Each model's estimates and interval ends, for the holes of the first fold and for the rest.
+fn predictions(spoils_first_fold: bool) -> Vec<[Vec<[f64; 3]>; 2]> {
+    let (mut text, mut folds) = ("hole,x,y,z,Cu,S,rock\n".to_owned(), Vec::new());
+    for (hole, depth) in (0..18).flat_map(|hole| (0..10).map(move |depth| (hole, depth))) {
+        let random = &mut stream(hole, depth);
+        let (x, y, z) = ((hole % 5 * 40) as f64, (hole / 5 * 40) as f64, depth as f64 * -5.0);
+        let copper = 2.0 + (z / 9.0 + x / 90.0).sin() + random.random::<f64>();
+        let assays = match spoils_first_fold && hole % 2 == 0 {
+            true => format!(
+                "{},,{}",
+                900.0 * random.random::<f64>(),
+                ["aplite", "ore"][depth as usize % 2]
+            ),
+            false => {
+                format!("{copper},{},{}", copper.powi(2), if copper > 2.5 { "ore" } else { "host" })
+            }
+        };
+        text += &format!("H{hole},{x},{y},{z},{assays}\n");
+        folds.push(hole as usize % 2);
+    }
+    let (table, reader) = (Table::from_bytes("holes.csv", text).unwrap(), SampleReader::new());
+    let samples = reader.read(&table, &["Cu"]).unwrap();
+    let covariates = Covariates::read_others(&reader, &table, &samples, &[] as &[&str]);
+    assert!(covariates.names().eq(["S", "rock"]));
+    let models = "kriging paper-kriging forest boosting knn svr auto forest+kriging".split(' ');
+    let compare = Compare::new().models(models).candidates(2).given_folds(folds);
+    let run = compare.run(&samples, &covariates, Monitor::default()).unwrap().runs.remove(0);
+    let by_model = run.comparison.entries.iter().zip(&run.intervals).map(|(entry, ends)| {
+        let answer =
+            |at: usize| [entry.held_out.predicted.estimates()[at], ends.lower[at], ends.upper[at]];
+        let of_fold = |fold| (0..180).filter(move |&at| entry.held_out.folds[at] == fold);
+        [0, 1].map(|fold| of_fold(fold).map(answer).collect())
+    });
+    by_model.collect()
+}
+
+#[test]
+fn a_held_out_holes_assays_and_rock_types_cannot_change_its_predictions() {
+    for (clean, spoilt) in predictions(false).into_iter().zip(predictions(true)) {
+        assert_eq!(clean[0], spoilt[0]);
+        assert_ne!(clean[1], spoilt[1], "the holes that learn from them must notice");
+    }
+}
+
+#[test]
+fn intervals_hold_nine_in_ten_where_errors_are_skewed_and_grow_with_the_grade() {
+    let random = &mut stream(0, 0);
+    let mut draw = |count| {
+        let estimates = Array1::from_shape_simple_fn(count, || random.random_range(0.1..5.0));
+        (estimates.mapv(|estimate: f64| -estimate * random.random::<f64>().ln()), estimates)
+    };
+    let ((observed, estimates), (fresh, fresh_estimates)) = (draw(6000), draw(20_000));
+    let bands = ErrorBands::new(observed.view(), estimates.view()).unwrap();
+    for grades in [0.1..1.5, 3.5..5.0] {
+        let pairs = fresh.iter().zip(&fresh_estimates).filter(|pair| grades.contains(pair.1));
+        let inside = pairs.map(|(value, &estimate)| {
+            let [lower, upper] = bands.around(estimate);
+            assert!(lower >= 0.0);
+            f64::from((lower..=upper).contains(value))
+        });
+        let coverage = inside.collect::<Array1<f64>>().mean().unwrap();
+        assert!((0.87..0.93).contains(&coverage), "{coverage}");
+    }
+}
+
+#[test]
+fn auto_is_nearer_the_true_grade_than_the_papers_kriging_and_reloads() {
+    let deposit = Deposit::new().holes(25).seed(3);
+    let (samples, covariates) = simulated_samples(&deposit, 8.0).unwrap();
+    let training = samples.training().unwrap();
+    let auto = Auto::new().trees(30).train_with(&training, &covariates).unwrap();
+    let between = &samples.points + &ndarray::array![15.0, 15.0, 0.0];
+    let drilling = deposit.drill().unwrap();
+    let truth = between.map_axis(ndarray::Axis(1), |p| drilling.true_grades([p[0], p[1], p[2]])[0]);
+    let error = |model: &dyn FittedRegressor| {
+        (&model.predict(&between).unwrap().estimates() - &truth).pow2().sum()
+    };
+    assert!(error(&auto) < error(&PaperKriging.train(&training).unwrap()));
+    let bytes = orelab_core::encoding::to_bytes(&auto).unwrap();
+    let loaded: AutoModel = orelab_core::encoding::from_bytes(&bytes).unwrap();
+    loaded.validate().unwrap();
+    assert_eq!(error(&loaded), error(&auto));
+}
+
+#[test]
+fn auto_fits_any_number_of_holes_of_any_length() {
+    for (holes, length) in [(1, 2), (1, 30), (2, 1), (2, 15), (9, 1), (12, 3)] {
+        let hole_of: Vec<usize> = (0..holes * length).map(|row| row / length).collect();
+        let points = Array2::from_shape_fn((hole_of.len(), 3), |(row, axis)| {
+            [hole_of[row] * 30, 0, row % length][axis] as f64
+        });
+        let grades = points.sum_axis(ndarray::Axis(1)).sin();
+        let training = Training::new(&points, &grades).unwrap().with_groups(&hole_of).unwrap();
+        let model = Auto::new().trees(4).train(&training).unwrap();
+        assert_eq!(model.predict(&(points + 0.5)).unwrap().unestimated(), 0);
+    }
+}
