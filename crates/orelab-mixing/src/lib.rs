@@ -9,12 +9,14 @@
 //! | Mix one member of each class, in every combination | [`EndmemberClasses`] |
 //! | List proportions at even steps | [`simplex_grid`] |
 //! | Find the proportions in spectra | [`Unmixer`] |
+//! | Find endmembers among spectra | [`local_means`], [`corners`], [`most_different`] |
 //! | Compare shapes | [`spectral_angles`] |
 
 mod angle;
 mod classes;
 mod error;
 mod law;
+mod selection;
 mod simplex;
 #[cfg(test)]
 mod tests;
@@ -26,6 +28,7 @@ pub use error::{Error, Result};
 pub use law::MixingLaw;
 pub use ndarray;
 pub use orelab_numeric::least_squares::Constraint;
+pub use selection::{corners, local_means, most_different};
 pub use simplex::simplex_grid;
 pub use unmix::{Unmixer, Unmixing};
 

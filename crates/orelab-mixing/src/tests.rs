@@ -114,3 +114,16 @@ proptest! {
         assert_abs_diff_eq!(found.weights, grid, epsilon = 1e-9);
     }
 }
+
+#[test]
+fn selection_drops_a_lone_point_and_spans_the_rest() {
+    let along = |(row, _): (usize, usize)| if row == 7 { 500.0 } else { row as f64 };
+    let points = Array2::from_shape_fn((30, 2), along);
+    let (dense, means) = local_means(&points, &points, 3).unwrap();
+    assert!(dense.iter().copied().eq((0..30).filter(|&row| row != 7)));
+    assert_abs_diff_eq!(means.row(28), array![27.0, 27.0], epsilon = 1e-12);
+    assert_eq!(most_different(&points, 3), [0, 7, 29]);
+    assert_eq!(most_different(&Array2::zeros((2, 2)), 5), [0, 1]);
+    let found = corners(&points, 3);
+    assert!([found[0].0, found[1].0] == [7, 0] && found[2].1 < 1e-9);
+}

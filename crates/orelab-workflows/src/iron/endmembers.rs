@@ -1,4 +1,5 @@
 use std::fmt;
+use std::sync::LazyLock;
 
 use ndarray::{Array2, ArrayView2, Axis};
 use orelab_spectra::{Resampler, Spectra};
@@ -30,6 +31,11 @@ impl Mineral {
             Self::Vitreous => "vitreous",
         }
     }
+
+    /// The mineral next to it in the boomerang.
+    pub(super) fn neighbour(self) -> Self {
+        if self == Self::Ochreous { Self::Vitreous } else { Self::Ochreous }
+    }
 }
 
 impl fmt::Display for Mineral {
@@ -38,13 +44,41 @@ impl fmt::Display for Mineral {
     }
 }
 
+/// Where a mineral's endmembers came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    /// The user gave them.
+    Library,
+    /// They were [picked](super::CoreSample::pick) from the core.
+    Core,
+    /// There are none, so the mineral gets no proportion.
+    Unresolved,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Class {
+    reflectance: Array2<f64>,
+    names: Vec<String>,
+    picked: bool,
+}
+
 /// Spectra of the pure minerals, interpolated to a HyLogger's bands: 380 to 2500 nm, every 4 nm.
-#[derive(Clone, Debug, PartialEq)]
+///
+/// The default has none.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Endmembers {
-    wavelengths: Vec<f64>,
-    reflectance: [Array2<f64>; 3],
-    names: [Vec<String>; 3],
+    oxides: [Class; 3],
+    others: Class,
     not_rock: usize,
+}
+
+impl Default for Endmembers {
+    fn default() -> Self {
+        let reflectance = Array2::zeros((0, HYLOGGER_BANDS.len()));
+        let empty = Class { reflectance, names: Vec::new(), picked: false };
+        Self { oxides: Mineral::ALL.map(|_| empty.clone()), others: empty, not_rock: 0 }
+    }
 }
 
 impl Endmembers {
@@ -56,11 +90,9 @@ impl Endmembers {
     /// If a mineral has no spectrum, one is not reflectance as a fraction, or one's own
     /// [metrics](boomerang_metrics) cannot be taken.
     pub fn new(hematite: &[Spectra], ochreous: &[Spectra], vitreous: &[Spectra]) -> Result<Self> {
-        let wavelengths = hylogger_bands();
-        let reflectance = Mineral::ALL.map(|_| Array2::zeros((0, wavelengths.len())));
-        let mut all = Self { wavelengths, reflectance, names: Default::default(), not_rock: 0 };
+        let mut all = Self::default();
         for (mineral, sets) in Mineral::ALL.into_iter().zip([hematite, ochreous, vitreous]) {
-            sets.iter().try_for_each(|set| all.add(mineral, set))?;
+            all = all.with(mineral, sets)?;
             if all.names(mineral).is_empty() {
                 return Err(Error::NoEndmember { mineral });
             }
@@ -68,52 +100,151 @@ impl Endmembers {
         Ok(all)
     }
 
-    fn add(&mut self, mineral: Mineral, set: &Spectra) -> Result<()> {
+    /// Adds spectra of one mineral.
+    ///
+    /// # Errors
+    /// If one is not reflectance as a fraction, or its own metrics cannot be taken.
+    pub fn with(self, mineral: Mineral, sets: &[Spectra]) -> Result<Self> {
+        sets.iter().try_fold(self, |all, set| all.add(Some(mineral), set))
+    }
+
+    /// Adds minerals that may be mixed in with the oxides, such as the site's clays or carbonates.
+    /// The default method allows for them; proportions stay relative to iron oxide.
+    ///
+    /// # Errors
+    /// If one is not reflectance as a fraction, or lacks 740-1360 or 1550-1850 nm.
+    pub fn with_others(self, sets: &[Spectra]) -> Result<Self> {
+        sets.iter().try_fold(self, |all, set| all.add(None, set))
+    }
+
+    fn add(mut self, mineral: Option<Mineral>, set: &Spectra) -> Result<Self> {
         let rock = set.filter(|row| set.usable().is_none_or(|usable| usable[row]));
         self.not_rock += set.len() - rock.len();
         let rock = rock.into_reflectance()?;
-        let mut values = Resampler::interpolating(rock.wavelengths(), &self.wavelengths)?
-            .apply(rock.values())?;
-        for (metrics, name) in
-            boomerang_metrics(&self.wavelengths, &values)?.iter().zip(rock.names())
-        {
-            if metrics.status != IronStatus::Ok {
-                return Err(Error::BadEndmember {
-                    mineral,
-                    name: name.clone(),
-                    status: metrics.status,
-                });
+        let mut values = on_hylogger_bands(&rock)?;
+        let metrics = boomerang_metrics(&HYLOGGER_BANDS, &values)?;
+        for (status, name) in metrics.iter().map(|metrics| metrics.status).zip(rock.names()) {
+            match (mineral, status) {
+                (_, IronStatus::Ok) | (None, IronStatus::TooLittleIron) => {}
+                (Some(mineral), _) => {
+                    return Err(Error::BadEndmember { mineral, name: name.clone(), status });
+                }
+                (None, _) => return Err(Error::BadOther { name: name.clone(), status }),
             }
         }
         // Outside the two windows, a noisy end may dip below zero.
         values.mapv_inplace(|value| if value > 0.0 { value } else { f64::NAN });
-        let members = &mut self.reflectance[mineral as usize];
-        members.append(Axis(0), values.view()).map_err(orelab_core::Error::other)?;
-        self.names[mineral as usize].extend_from_slice(rock.names());
-        Ok(())
+        let class = mineral.map_or(&mut self.others, |mineral| &mut self.oxides[mineral as usize]);
+        class.reflectance.append(Axis(0), values.view()).map_err(orelab_core::Error::other)?;
+        class.names.extend_from_slice(rock.names());
+        Ok(self)
+    }
+
+    /// Replaces a mineral's spectra by some from the core.
+    pub(super) fn set_picked(
+        &mut self,
+        mineral: Mineral,
+        names: Vec<String>,
+        reflectance: Array2<f64>,
+    ) {
+        self.oxides[mineral as usize] = Class { reflectance, names, picked: true };
+    }
+
+    /// The same, with only these of the hematites.
+    pub(super) fn with_hematites(&self, rows: &[usize]) -> Self {
+        let mut some = self.clone();
+        let class = &mut some.oxides[Mineral::Hematite as usize];
+        class.reflectance = class.reflectance.select(Axis(0), rows);
+        class.names = rows.iter().map(|&row| class.names[row].clone()).collect();
+        some
     }
 
     /// The bands of [`reflectance`](Self::reflectance), in nm.
     pub fn wavelengths(&self) -> &[f64] {
-        &self.wavelengths
+        &HYLOGGER_BANDS
     }
 
     /// A row for each of a mineral's spectra, with NaN where it has no positive value.
     pub fn reflectance(&self, mineral: Mineral) -> ArrayView2<'_, f64> {
-        self.reflectance[mineral as usize].view()
+        self.oxides[mineral as usize].reflectance.view()
     }
 
     /// The names of a mineral's spectra.
     pub fn names(&self, mineral: Mineral) -> &[String] {
-        &self.names[mineral as usize]
+        &self.oxides[mineral as usize].names
+    }
+
+    /// Where a mineral's spectra came from.
+    pub fn origin(&self, mineral: Mineral) -> Origin {
+        match &self.oxides[mineral as usize] {
+            class if class.names.is_empty() => Origin::Unresolved,
+            class if class.picked => Origin::Core,
+            _ => Origin::Library,
+        }
+    }
+
+    /// The minerals that have no spectra.
+    pub fn unresolved(&self) -> Vec<Mineral> {
+        Mineral::ALL.into_iter().filter(|&mineral| self.names(mineral).is_empty()).collect()
+    }
+
+    /// A line for the user on where each mineral's spectra came from, and on those that have none.
+    pub fn origin_notes(&self) -> Vec<String> {
+        let note = |mineral| match self.origin(mineral) {
+            Origin::Core => {
+                Some(format!("{mineral}: from the core, {}", self.names(mineral).join("; ")))
+            }
+            Origin::Library => Some(format!("{mineral}: from the library")),
+            Origin::Unresolved => None,
+        };
+        Mineral::ALL.into_iter().filter_map(note).chain(self.unresolved_note()).collect()
+    }
+
+    pub(super) fn unresolved_note(&self) -> Option<String> {
+        let missing: Vec<_> = self.unresolved().into_iter().map(Mineral::as_str).collect();
+        let outcome = match missing.len() {
+            0 => return None,
+            1 => "the other two minerals share the whole",
+            _ => "there are no proportions",
+        };
+        Some(format!(
+            "No endmember was found for {}, which cannot be resolved, so {outcome}. Give library \
+             spectra with --{}, or a model.",
+            missing.join(" or "),
+            missing.join(" and --"),
+        ))
+    }
+
+    /// A row for each of the [other minerals](Self::with_others).
+    pub fn others(&self) -> ArrayView2<'_, f64> {
+        self.others.reflectance.view()
+    }
+
+    /// Their names.
+    pub fn other_names(&self) -> &[String] {
+        &self.others.names
     }
 
     /// How many spectra were left out because a core scanner masks them.
     pub fn not_rock(&self) -> usize {
         self.not_rock
     }
+
+    /// The spectra that fill a mineral's place in a mixture. An unresolved mineral's place goes to
+    /// its [neighbour](Mineral::neighbour), which then takes its share too.
+    pub(super) fn mixed_as(&self, mineral: Mineral) -> ArrayView2<'_, f64> {
+        self.reflectance(if self.names(mineral).is_empty() { mineral.neighbour() } else { mineral })
+    }
+
+    pub(super) fn is_intact(&self) -> bool {
+        (self.oxides.iter().chain([&self.others]))
+            .all(|class| class.reflectance.dim() == (class.names.len(), HYLOGGER_BANDS.len()))
+    }
 }
 
-pub(crate) fn hylogger_bands() -> Vec<f64> {
-    (380..=2500).step_by(4).map(f64::from).collect()
+pub(crate) static HYLOGGER_BANDS: LazyLock<Vec<f64>> =
+    LazyLock::new(|| (380..=2500).step_by(4).map(f64::from).collect());
+
+pub(super) fn on_hylogger_bands(spectra: &Spectra) -> Result<Array2<f64>> {
+    Ok(Resampler::interpolating(spectra.wavelengths(), &HYLOGGER_BANDS)?.apply(spectra.values())?)
 }

@@ -26,6 +26,28 @@ pub enum Error {
         /// What is wrong with it.
         status: IronStatus,
     },
+    /// The spectrum of another mineral does not cover the two windows.
+    #[error(
+        "the endmember {name:?} cannot be used ({status}): it needs positive reflectance over \
+         740-1360 and 1550-1850 nm"
+    )]
+    BadOther {
+        /// The spectrum's name.
+        name: String,
+        /// What is wrong with it.
+        status: IronStatus,
+    },
+    /// A log's folder or report could not be written.
+    #[error("cannot write {}: {reason}", path.display())]
+    Unwritable {
+        /// The folder or file.
+        path: std::path::PathBuf,
+        /// What the system said.
+        reason: std::io::Error,
+    },
+    /// A log's report could not be drawn.
+    #[error(transparent)]
+    Report(#[from] orelab_report::Error),
     /// The instrument does not reach, or does not resolve, one of the two windows.
     #[error(
         "iron oxides are measured over 740-1360 and 1550-1850 nm, with at least three bands in \

@@ -30,6 +30,10 @@ impl BoomerangMetrics {
         Self { iron_oxide, swir_drop_off: swir.depth, status }
     }
 
+    pub(super) fn none(status: IronStatus) -> Self {
+        Self { iron_oxide: Feature::none(FeatureStatus::Masked), swir_drop_off: f64::NAN, status }
+    }
+
     /// The forest's inputs: wavelength, FWHM, asymmetry and drop-off.
     pub(super) fn table(metrics: &[Self]) -> Array2<f64> {
         let row = |&Self { iron_oxide: band, swir_drop_off, .. }: &Self| -> [f64; Self::INPUTS] {

@@ -5,26 +5,30 @@ use orelab_learn::RandomForestModel;
 use orelab_spectra::Spectra;
 use serde::{Deserialize, Serialize};
 
+use super::spectral::SpectralModel;
 use super::training_set::TrainingSet;
-use super::{BoomerangMetrics, Endmembers, IronBoomerang, IronPrediction, IronStatus, Method};
-use super::{Mineral, Result, boomerang_metrics};
+use super::{BoomerangMetrics, Endmembers, Flags, IronBoomerang, IronPrediction, IronStatus};
+use super::{Method, Mineral, Result, boomerang_metrics};
 
 /// Where clays, micas and carbonates absorb.
 const SWIR_MASK: Window = Window::new(2000.0, 2500.0);
-/// The shape of a shallower absorption is mostly noise.
-const MIN_DEPTH: f64 = 0.02;
-/// How far a minimum may lie beyond those of the training mixtures.
-const MARGIN_NM: f64 = 50.0;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Engine {
+    Spectral(Box<SpectralModel>),
+    Forest(Box<RandomForestModel>),
+    /// Fewer than two minerals have endmembers.
+    Unresolved,
+}
 
 /// A fitted iron model, made by [`IronBoomerang::fit`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct IronModel {
     parameters: IronBoomerang,
-    endmember_names: [Vec<String>; 3],
+    endmembers: Endmembers,
     mixture_count: usize,
-    /// Spans the minima of the training mixtures, and the margin.
-    plausible_minima: Window,
-    forest: RandomForestModel,
+    engine: Engine,
 }
 
 impl IronModel {
@@ -33,19 +37,20 @@ impl IronModel {
         endmembers: &Endmembers,
         monitor: Monitor<'_>,
     ) -> Result<Self> {
-        let TrainingSet { metrics, proportions } =
-            TrainingSet::new(&parameters, endmembers, monitor)?;
-        let inputs = BoomerangMetrics::table(&metrics);
-        let training = Training::new(&inputs, &proportions)?.with_monitor(monitor);
-        let minima = || metrics.iter().map(|metrics| metrics.iron_oxide.wavelength);
-        let (least, most) = (minima().fold(f64::MAX, f64::min), minima().fold(f64::MIN, f64::max));
-        Ok(Self {
-            parameters,
-            endmember_names: Mineral::ALL.map(|mineral| endmembers.names(mineral).to_vec()),
-            mixture_count: metrics.len(),
-            plausible_minima: Window::new(least - MARGIN_NM, most + MARGIN_NM),
-            forest: parameters.forest().train(&training)?,
-        })
+        parameters.check()?;
+        let (engine, mixture_count) = if endmembers.unresolved().len() > 1 {
+            (Engine::Unresolved, 0)
+        } else if parameters.method == Method::Unmixing {
+            let model = SpectralModel::fit(endmembers, parameters.seed)?;
+            monitor.task("models", 1).advance(1).map_err(orelab_core::Error::from)?;
+            (Engine::Spectral(model.into()), SpectralModel::MIXTURES)
+        } else {
+            let set = TrainingSet::new(&parameters, endmembers, monitor)?;
+            let inputs = BoomerangMetrics::table(&set.metrics);
+            let training = Training::new(&inputs, &set.proportions)?.with_monitor(monitor);
+            (Engine::Forest(parameters.forest().train(&training)?.into()), set.metrics.len())
+        };
+        Ok(Self { parameters, endmembers: endmembers.clone(), mixture_count, engine })
     }
 
     /// The parameters that it was fitted with.
@@ -53,9 +58,9 @@ impl IronModel {
         &self.parameters
     }
 
-    /// The names of the spectra that stood for a mineral.
-    pub fn endmember_names(&self, mineral: Mineral) -> &[String] {
-        &self.endmember_names[mineral as usize]
+    /// The spectra that it was fitted to.
+    pub fn endmembers(&self) -> &Endmembers {
+        &self.endmembers
     }
 
     /// The number of mixtures that it learnt from.
@@ -70,32 +75,7 @@ impl IronModel {
     /// # Errors
     /// As [`boomerang_metrics`].
     pub fn predict(&self, wavelengths: &[f64], spectra: &ArrayRef2<f64>) -> Result<IronPrediction> {
-        let metrics = boomerang_metrics(wavelengths, spectra)?;
-        let mut prediction = IronPrediction {
-            proportions: self.forest.predict(&BoomerangMetrics::table(&metrics))?.values,
-            statuses: metrics.iter().map(|metrics| metrics.status).collect(),
-        };
-        match self.parameters.method {
-            Method::NoisyForest => {
-                let band = |row: usize| metrics[row].iron_oxide;
-                prediction.withhold(IronStatus::TooLittleIron, |row| band(row).depth < MIN_DEPTH);
-                prediction.withhold(IronStatus::OutsideMixingSpace, |row| {
-                    !self.plausible_minima.contains(band(row).wavelength)
-                });
-            }
-            Method::Paper => {
-                // Noise often masks the far end, and what is left of the window still shows clay.
-                let mask = Absorption::new(SWIR_MASK).minimum_by(Fit::Band).max_gap_nm(400.0);
-                match mask.measure(wavelengths, spectra) {
-                    Ok(swir) => prediction.withhold(IronStatus::SwirAbsorption, |row| {
-                        swir[row].depth > self.parameters.mask_depth
-                    }),
-                    Err(error) if error.is_lack_of_bands() => {}
-                    Err(error) => return Err(error.into()),
-                }
-            }
-        }
-        Ok(prediction)
+        self.predict_rock(wavelengths, spectra, None)
     }
 
     /// As [`predict`](Self::predict), for spectra as they were read: absorbance is converted, and
@@ -105,12 +85,46 @@ impl IronModel {
     /// Those of `predict`, or if the spectra are counts or radiance.
     pub fn predict_spectra(&self, spectra: Spectra) -> Result<IronPrediction> {
         let spectra = spectra.into_relative_reflectance()?;
-        let mut prediction = self.predict(spectra.wavelengths(), spectra.values())?;
-        for (row, _) in
-            spectra.usable().unwrap_or_default().iter().enumerate().filter(|(_, rock)| !**rock)
-        {
+        self.predict_rock(spectra.wavelengths(), spectra.values(), spectra.usable())
+    }
+
+    fn predict_rock(
+        &self,
+        wavelengths: &[f64],
+        spectra: &ArrayRef2<f64>,
+        is_rock: Option<&[bool]>,
+    ) -> Result<IronPrediction> {
+        let mut prediction = IronPrediction::blank(boomerang_metrics(wavelengths, spectra)?);
+        prediction.flags = Flags::measure(wavelengths, spectra)?;
+        for (row, _) in is_rock.unwrap_or_default().iter().enumerate().filter(|(_, rock)| !**rock) {
             prediction.statuses[row] = IronStatus::NotRock;
-            prediction.proportions.row_mut(row).fill(f64::NAN);
+            prediction.flags[row] = Flags::default();
+        }
+        match &self.engine {
+            Engine::Spectral(model) => model.predict(wavelengths, spectra, &mut prediction)?,
+            Engine::Forest(forest) => {
+                let found = forest.predict(&BoomerangMetrics::table(&prediction.metrics))?.values;
+                for row in
+                    (0..found.nrows()).filter(|&row| prediction.statuses[row] == IronStatus::Ok)
+                {
+                    prediction.proportions.row_mut(row).assign(&found.row(row));
+                }
+            }
+            Engine::Unresolved => prediction.withhold(IronStatus::Unresolved, |_| true),
+        }
+        if self.parameters.method == Method::Paper {
+            // Noise often masks the far end, and what is left of the window still shows clay.
+            let mask = Absorption::new(SWIR_MASK).minimum_by(Fit::Band).max_gap_nm(400.0);
+            match mask.measure(wavelengths, spectra) {
+                Ok(swir) => prediction.withhold(IronStatus::SwirAbsorption, |row| {
+                    swir[row].depth > self.parameters.mask_depth
+                }),
+                Err(error) if error.is_lack_of_bands() => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        if let [missing] = self.endmembers.unresolved()[..] {
+            prediction.leave_out(missing);
         }
         Ok(prediction)
     }
@@ -121,12 +135,19 @@ impl IronModel {
     /// If its parts contradict each other.
     pub fn validate(&self) -> orelab_core::Result<()> {
         self.parameters.check()?;
-        self.forest.validate()?;
-        let shape = (self.forest.feature_count(), self.forest.target_count());
-        let intact = shape == (BoomerangMetrics::INPUTS, Mineral::ALL.len());
+        let intact = match &self.engine {
+            Engine::Spectral(model) => model.is_intact(),
+            Engine::Forest(forest) => {
+                forest.validate()?;
+                (forest.feature_count(), forest.target_count())
+                    == (BoomerangMetrics::INPUTS, Mineral::ALL.len())
+            }
+            Engine::Unresolved => true,
+        };
+        let intact = intact && self.endmembers.is_intact();
         orelab_core::Error::require_intact(
             intact,
-            "its forest does not map four metrics to three minerals",
+            "its parts do not have the sizes of an iron model",
         )
     }
 }

@@ -13,17 +13,17 @@ const REPEATS: usize = 5;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FoldErrors {
-    /// A row per fold, and a column for each of [`Mineral::ALL`].
+    /// A row per fold or case, and a column for each of [`Mineral::ALL`].
     pub rmse: Array2<f64>,
 }
 
 impl FoldErrors {
-    /// Each mineral's RMSE, averaged over the folds.
+    /// Each mineral's RMSE, averaged over the rows.
     pub fn mean(&self) -> Array1<f64> {
         self.rmse.sum_axis(Axis(0)) / self.rmse.nrows() as f64
     }
 
-    /// Its standard deviation between folds.
+    /// Its standard deviation between rows.
     pub fn standard_deviation(&self) -> Array1<f64> {
         self.rmse.std_axis(Axis(0), 0.0)
     }

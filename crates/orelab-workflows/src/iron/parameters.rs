@@ -12,9 +12,13 @@ const TREE_DEPTH: usize = 16;
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Method {
-    /// The paper's forest, trained on mixtures with noise, without which it is brittle. Clay does
-    /// not mask a spectrum, but a shallow or misplaced iron-oxide absorption does.
+    /// Bayesian unmixing of absorbance over 480-1960 nm, which allows for specimens, clays and
+    /// mixing laws that the endmembers lack. Where it fits poorly, a regression on the shape of the
+    /// iron band takes over. It gives standard deviations, and refuses other iron minerals.
     #[default]
+    Unmixing,
+    /// The paper's forest, trained on mixtures with noise, without which it is brittle, and with no
+    /// mask. It is a baseline for comparisons, and takes any absorption for an iron oxide's.
     NoisyForest,
     /// As published: trained on clean mixtures, and masking spectra that absorb over 2000-2500 nm.
     Paper,
@@ -39,7 +43,7 @@ impl Default for IronBoomerang {
 }
 
 impl IronBoomerang {
-    /// The default method: 100 trees of depth 16, on mixtures in absorbance at steps of 5%.
+    /// The default method. The forests have 100 trees of depth 16, and mix in absorbance.
     pub fn new() -> Self {
         Self::default()
     }
@@ -49,7 +53,7 @@ impl IronBoomerang {
         Self { method, ..self }
     }
 
-    /// How the endmembers are mixed.
+    /// How a forest's training mixtures are made.
     pub fn law(self, law: MixingLaw) -> Self {
         Self { law, ..self }
     }
@@ -65,19 +69,21 @@ impl IronBoomerang {
         Self { mask_depth, ..self }
     }
 
-    /// The number of trees.
+    /// The number of trees in a forest.
     pub fn trees(self, trees: usize) -> Self {
         Self { trees, ..self }
     }
 
-    /// The seed of the noise, the forest and the folds.
+    /// The seed of the simulated mixtures, the forest and the folds.
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }
 
     /// Mixes the endmembers, and learns the proportions of the mixtures.
     ///
-    /// Past 1,024 triples of endmembers, that many are drawn at random.
+    /// A large library is thinned: to its most different 512 triples of endmembers for unmixing,
+    /// and to 1,024 at random for a forest. A mineral with no endmember gets no proportion, and the
+    /// [status](super::IronStatus::PartlyResolved) says so.
     ///
     /// # Errors
     /// If a parameter is out of range, or no mixture can be measured.

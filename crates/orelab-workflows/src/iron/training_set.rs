@@ -36,7 +36,7 @@ impl TrainingSet {
         let bands = measured.bands(endmembers.wavelengths());
         let wavelengths = &endmembers.wavelengths()[bands.clone()];
         let members =
-            Mineral::ALL.map(|m| endmembers.reflectance(m).slice_move(s![.., bands.clone()]));
+            Mineral::ALL.map(|m| endmembers.mixed_as(m).slice_move(s![.., bands.clone()]));
         let classes = EndmemberClasses::new(&members, parameters.law)?;
         let grid = simplex_grid(Mineral::ALL.len(), DIVISIONS)?;
 

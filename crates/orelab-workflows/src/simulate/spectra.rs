@@ -3,16 +3,39 @@
 use ndarray::{Array2, Axis};
 use orelab_core::random::{Generator, stream};
 use orelab_mixing::{EndmemberClasses, MixingLaw};
-use orelab_spectra::{Quantity, Spectra};
+use orelab_spectra::{Column, Quantity, Spectra};
 use rand::RngExt;
 use rand_distr::{Exp1, StandardNormal};
 
-use crate::iron::{Endmembers, Mineral, Result, hylogger_bands};
+use crate::iron::{Endmembers, HYLOGGER_BANDS, Mineral, Result};
 
 /// The most endmembers of one mineral.
 const MAX_MEMBERS: usize = 1000;
 /// The most values in one set of mixtures: 2 GB.
 const MAX_VALUES: usize = orelab_mixing::MAX_VALUES;
+
+/// The zones of the simulated core: where each ends, and its proportions.
+const ZONES: [(f64, [f64; 3]); 7] = [
+    (9.4, [0.3, 0.1, 0.6]),
+    (15.0, [0.0, 0.0, 1.0]),
+    (31.7, [0.15, 0.55, 0.3]),
+    (38.2, [0.0, 1.0, 0.0]),
+    (58.5, [0.6, 0.35, 0.05]),
+    (66.0, [1.0, 0.0, 0.0]),
+    (80.0, [0.75, 0.05, 0.2]),
+];
+
+/// A simulated core, and the truth about it.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
+pub struct IronCore {
+    /// Spectra with depths, in the hole `SIMULATED`.
+    pub spectra: Spectra,
+    /// A row per spectrum, and a column for each of [`Mineral::ALL`].
+    pub proportions: Array2<f64>,
+    /// The depths at which one zone gives way to the next.
+    pub boundaries: Vec<f64>,
+}
 
 /// A mineral's absorbance, ln(1 / R), as a sum of simple shapes. Wavelengths are in nm.
 struct Recipe {
@@ -35,14 +58,14 @@ impl Recipe {
             Mineral::Ochreous => Self {
                 floor: 0.45,
                 edge: [535.0, 18.0, 2.0],
-                bands: &[[660.0, 48.0, 0.6], [925.0, 105.0, 0.7], [1935.0, 45.0, 0.06]],
+                bands: &[[660.0, 48.0, 0.6], [940.0, 105.0, 0.7], [1935.0, 45.0, 0.06]],
             },
             Mineral::Vitreous => Self {
                 floor: 1.2,
                 edge: [590.0, 45.0, 1.5],
                 bands: &[
                     [670.0, 55.0, 0.6],
-                    [965.0, 140.0, 1.0],
+                    [982.0, 140.0, 1.0],
                     [1780.0, 110.0, 0.22],
                     [1945.0, 70.0, 0.2],
                     [2700.0, 380.0, 0.6],
@@ -89,7 +112,7 @@ pub struct IronOre {
 
 impl Default for IronOre {
     fn default() -> Self {
-        Self { wavelengths: hylogger_bands(), members: 2, noise: 0.001, seed: 0 }
+        Self { wavelengths: HYLOGGER_BANDS.clone(), members: 2, noise: 0.001, seed: 0 }
     }
 }
 
@@ -157,6 +180,28 @@ impl IronOre {
         let shares = Array2::from_shape_simple_fn((count, 3), || random.sample::<f64, _>(Exp1));
         let proportions = &shares / &shares.sum_axis(Axis(1)).insert_axis(Axis(1));
         Ok((self.mix(&proportions)?, proportions))
+    }
+
+    /// 80 m of core in seven zones, three of them pure, with `per_metre` spectra to the metre.
+    ///
+    /// # Errors
+    /// As [`mix`](Self::mix).
+    pub fn core(&self, per_metre: usize) -> Result<IronCore> {
+        let count = per_metre.saturating_mul(ZONES[ZONES.len() - 1].0 as usize);
+        self.check_count(count)?;
+        let depths: Vec<f64> =
+            (0..count).map(|row| (row as f64 + 0.5) / per_metre as f64).collect();
+        let mut random = stream(self.seed, 3);
+        let scattered = |&depth: &f64| {
+            let (_, mean) = ZONES[ZONES.partition_point(|&(end, _)| end < depth)];
+            let shares = mean.map(|share| share * random.random_range(0.7..1.3));
+            shares.map(|share| share / shares.iter().sum::<f64>())
+        };
+        let proportions = Array2::from(depths.iter().map(scattered).collect::<Vec<_>>());
+        let holes = Column::of_text("hole", vec!["SIMULATED".to_owned(); count]);
+        let spectra = self.mix(&proportions)?.with_depths(depths)?.with_column(holes)?;
+        let boundaries = ZONES[..ZONES.len() - 1].iter().map(|&(end, _)| end).collect();
+        Ok(IronCore { spectra, proportions, boundaries })
     }
 
     /// A spectrum for each row of proportions: random specimens mixed in absorbance, under an

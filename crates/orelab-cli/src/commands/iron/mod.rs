@@ -1,4 +1,6 @@
 mod fit;
+mod library;
+mod log;
 
 use crate::context::Context;
 
@@ -6,18 +8,20 @@ use crate::context::Context;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
-    command: Command,
+    command: Box<Command>,
 }
 
 #[derive(clap::Subcommand)]
 enum Command {
     Fit(fit::Args),
+    Log(log::Args),
 }
 
 impl Args {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        match self.command {
+        match *self.command {
             Command::Fit(args) => args.run(context),
+            Command::Log(args) => args.run(context),
         }
     }
 }
