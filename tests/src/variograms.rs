@@ -1,10 +1,12 @@
 //! Experimental variograms and fits against gstat, gstlearn and SciPy, and the command.
 
 use approx::assert_relative_eq;
+use orelab::geostat::kriging::Kriging;
 use orelab::geostat::variography::{
     Direction, Estimator, ExperimentalVariogram, Lags, LeastSquaresFit, Shape, Tolerance,
     Variogram, Weights,
 };
+use orelab::prelude::*;
 use orelab::table::Table;
 use orelab::workflows::samples::{SampleReader, Samples};
 
@@ -203,4 +205,45 @@ fn both_fits_find_walker_lakes_north_north_westerly_grain() {
         assert!((range.orientation().azimuth - 160.0).abs() < 15.0, "{range:?}");
         assert!(range.radii()[0] > 1.3 * range.radii()[1], "{range:?}");
     }
+}
+
+/// The RMSE over five folds of whole holes, with the automatic model or an isotropic spherical fit.
+fn held_out_error(samples: &Samples, automatic: bool) -> f64 {
+    let (all, holes) = (samples.training().unwrap(), samples.hole_numbers().unwrap());
+    let squares = |fold| {
+        let (test, train): (Vec<_>, Vec<_>) = (0..holes.len()).partition(|&i| holes[i] % 5 == fold);
+        let (test, train) = (all.select(&test).unwrap(), all.select(&train).unwrap());
+        let mut kriging = Kriging::new();
+        if !automatic {
+            let bins = Lags::spanning(&train.features(), 16).unwrap().estimate(&train).unwrap();
+            kriging = kriging
+                .variogram(LeastSquaresFit::new([Shape::Spherical]).fit(&[bins]).unwrap().model);
+        }
+        let predicted = kriging.train(&train).unwrap().predict(&test.features()).unwrap();
+        (predicted.values - test.targets()).pow2().sum()
+    };
+    ((0..5).map(squares).sum::<f64>() / holes.len() as f64).sqrt()
+}
+
+#[test]
+#[ignore = "needs the real data"]
+fn the_automatic_model_predicts_held_out_holes_within_a_percent_of_a_plain_fit() {
+    let scratch = Scratch::new();
+    let babbitt = ["assay", "collar", "survey"]
+        .map(|t| format!("--{t} data/drillholes/babbitt/{t}_BABBITT.csv"));
+    let deposit = |(options, variable): (&str, &str)| {
+        scratch.run(&format!("composite {options} -o c.csv"));
+        let table = Table::read(scratch.path("c.csv")).unwrap();
+        let samples = SampleReader::new().read(&table, &[variable]).unwrap();
+        let [automatic, plain] = [true, false].map(|automatic| held_out_error(&samples, automatic));
+        println!("{variable}: automatic {automatic:.4}, plain {plain:.4}");
+        automatic / plain
+    };
+    let ratios = [
+        (format!("{} --length 40", babbitt.join(" ")).as_str(), "CU"),
+        ("--assay data/drillholes/vale_iron/assays.csv --dips down --exclude AMOSTRA=*-NS --length 10", "FE"),
+        ("--assay data/drillholes/phosphate/drillholes.csv --length 5", "P2O5"),
+    ]
+    .map(deposit);
+    assert!(ratios.iter().all(|&ratio| ratio < 1.01), "{ratios:?}");
 }
