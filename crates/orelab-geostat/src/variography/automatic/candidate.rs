@@ -54,6 +54,12 @@ impl Candidate {
         Self { parameters: PRIOR.map(|(mean, _)| mean), extent, is_flat }
     }
 
+    /// The same model with ranges about seven times as long.
+    pub fn lengthened(mut self) -> Self {
+        self.parameters[RANGES..SILLS].iter_mut().for_each(|range| *range += 2.0);
+        self
+    }
+
     /// How far the parameters lie from the prior, in standard deviations.
     pub fn surprises(&self) -> impl Iterator<Item = f64> {
         let p = self.parameters;

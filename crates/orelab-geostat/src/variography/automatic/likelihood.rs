@@ -20,6 +20,9 @@ const MAX_RETRIES: usize = 6;
 /// A smaller fall in the cost is lost in its sampling error.
 const SETTLED: f64 = 0.3;
 const NUDGE: f64 = 1e-4;
+/// Up to this many samples may lie farther apart than the prior's ranges. No small step from there
+/// lowers the cost, however smooth the values, so the search also starts from longer ranges.
+const FEW_SAMPLES: usize = 256;
 
 /// A candidate, and how it fared.
 pub struct Verdict {
@@ -76,6 +79,13 @@ impl Likelihood<'_> {
 
     /// `None` if the trials say nothing: there are none, or none has an error.
     pub fn improve(&self, start: Candidate) -> Result<Option<Verdict>> {
+        let second = (self.evidence.positions.len() <= FEW_SAMPLES).then(|| start.lengthened());
+        let mut verdicts = Vec::from_iter(self.descend(start)?);
+        verdicts.extend(second.and_then(|start| self.descend(start).ok()?));
+        Ok(verdicts.into_iter().min_by(|a, b| a.cost.total_cmp(&b.cost)))
+    }
+
+    fn descend(&self, start: Candidate) -> Result<Option<Verdict>> {
         let mut best = self.judge(start)?;
         if !best.cost.is_finite() {
             return Ok(None);
