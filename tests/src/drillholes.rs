@@ -147,3 +147,68 @@ fn excluding_unassayed_rows_restores_the_mean_iron_grade() {
         assert!((mean - expected).abs() < 0.1, "{mean}");
     }
 }
+
+/// Composites `a.csv` to a length of 10, under the collars in `c.csv`.
+fn composited(scratch: &Scratch, rest: &str) -> Table {
+    scratch.run(&format!("composite --collar c.csv --assay a.csv --length 10 -o out.csv {rest}"));
+    Table::read(scratch.path("out.csv")).unwrap()
+}
+
+#[test]
+fn a_code_for_unsampled_core_is_no_detection_limit() {
+    let scratch = Scratch::new();
+    scratch.write("c.csv", "hole,x,y,z\nA,0,0,0\n");
+    for (code, expected) in
+        [("-99.9", 60.0), ("-9", 60.0), ("-111", 60.0), ("-500", 60.0), ("-2", 30.5)]
+    {
+        scratch.write("a.csv", format!("hole,from,to,Fe\nA,0,5,60\nA,5,10,{code}\n"));
+        assert_eq!(column(&composited(&scratch, ""), "Fe"), [expected], "{code}");
+    }
+    scratch.write("a.csv", "hole,from,to,Fe\nA,0,5,60\nA,5,10,-9\n");
+    assert_eq!(column(&composited(&scratch, "--negatives detection-limit"), "Fe"), [32.25]);
+    assert_eq!(column(&composited(&scratch, "--missing 60"), "sampled_length"), [0.0]);
+}
+
+#[test]
+fn a_missing_code_is_no_collar_and_no_bearing() {
+    let scratch = Scratch::new();
+    scratch.write("c.csv", "hole,x,y,z\nA,-99,0,300\nB,-80,0,-999\nC,-120,0,310\n");
+    scratch.write("a.csv", "hole,from,to,Cu\nA,0,10,1\nB,0,10,2\n");
+    scratch.write("s.csv", "hole,at,az,dip\nA,0,0,60\nA,4,-99,60\n");
+    let out = composited(&scratch, "--survey s.csv --findings f.csv");
+    assert_eq!(column(&out, "x"), [-99.0]);
+    let findings = scratch.read("f.csv");
+    assert!(findings.contains("no collar,B") && findings.contains("impossible survey,A"));
+}
+
+#[test]
+fn the_collar_gives_the_direction_above_the_first_station() {
+    let scratch = Scratch::new();
+    scratch.write("c.csv", "hole,x,y,z,az,dip\nA,0,0,0,90,-60\nB,0,0,0,0,0\n");
+    scratch.write("a.csv", "hole,from,to,Cu\nA,0,10,1\nB,0,10,2\n");
+    scratch.write("s.csv", "hole,at,az,dip\nA,1000,90,-50\nB,1000,90,-60\n");
+    let east = column(&composited(&scratch, "--survey s.csv"), "x");
+    approx::assert_abs_diff_eq!(east[..], [2.5, 2.5], epsilon = 0.01);
+}
+
+#[test]
+fn mixed_units_and_surveys_of_other_holes_are_refused() {
+    let scratch = Scratch::new();
+    scratch.write("c.csv", "hole,Easting (m),Northing (m),RL\nDH1,0,0,0\n");
+    scratch.write("feet.csv", "hole,from_ft,to_ft,Cu\nDH1,0,10,1\n");
+    scratch.write("a.csv", "hole,from_m,to_m,Cu\nDH1,0,10,1\n");
+    scratch.write("s.csv", "hole,at,az,dip\nDH-1,0,90,45\n");
+    let refused =
+        |rest| scratch.exits_with(1, &format!("composite --collar c.csv --length 5 -o o {rest}"));
+    assert!(refused("--assay feet.csv").contains("from_ft is in feet, but Easting (m)"));
+    assert!(refused("--assay a.csv --survey s.csv").contains("s.csv: it has no usable station"));
+}
+
+#[test]
+fn a_mistyped_depth_and_one_file_for_two_outputs_are_refused() {
+    let scratch = Scratch::new();
+    scratch.write("a.csv", "hole,from,to,x,y,z,Cu\nA,0,99999999,0,0,0,1\n");
+    let line = "composite --assay a.csv --length 5 -o out.csv";
+    assert!(scratch.exits_with(1, line).contains("hole A ends at 99999999"));
+    assert!(scratch.exits_with(2, &format!("{line} --findings ./out.csv")).contains("of its own"));
+}

@@ -23,6 +23,8 @@
 //! ```
 
 mod checks;
+#[cfg(feature = "table")]
+pub mod codes;
 mod composite;
 mod drillholes;
 mod error;

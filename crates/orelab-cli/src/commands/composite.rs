@@ -67,6 +67,7 @@ pub struct Args {
     columns: Option<ColumnNames>,
     /// Numbers that mean missing [default: -99,-999,-9999,-99999,-999.25]
     #[arg(long, value_name = "A,B", value_delimiter = ',', allow_hyphen_values = true)]
+    #[arg(visible_alias = "missing")]
     missing_codes: Option<Vec<f64>>,
     /// What other negative assays are: detection-limit, keep or missing [default: a detection
     /// limit, except in columns such as LOI]
@@ -125,7 +126,9 @@ impl Args {
             shares.iter().all(|share| (0.0..=1.0).contains(share)),
             "--min-coverage, --min-tail and --detection-factor must be from 0 to 1",
         )?;
-        usage(self.findings.as_ref() != Some(&self.output), "--findings needs a file of its own")?;
+        let findings = self.findings.as_ref().map(std::path::absolute).transpose()?;
+        let is_apart = findings != Some(std::path::absolute(&self.output)?);
+        usage(is_apart, "--findings needs a file of its own")?;
         let inputs = self.assay.iter().chain(&self.collar).chain(&self.survey);
         let files = inputs.map(|input| Reader::file_of(input));
         self.findings

@@ -16,6 +16,9 @@ use crate::{Category, DEPTH_TOLERANCE, Drillholes, Error, Result};
 /// The most numbers in a result: 4 GB, or 30 million composites of five assays.
 const MAX_NUMBERS: f64 = 5e8;
 
+/// The most composites in one hole: 2 km by the millimetre. More means a mistyped depth.
+const MAX_IN_HOLE: f64 = 2e6;
+
 /// What ground that was not sampled holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -153,7 +156,8 @@ impl Compositor {
     /// Composites every hole.
     ///
     /// # Errors
-    /// If an option is out of range or names no category, or the result would pass 4 GB.
+    /// If an option is out of range or names no category, or the result would pass 4 GB, or two
+    /// million composites in one hole.
     pub fn composite(&self, drillholes: &Drillholes) -> Result<Composites> {
         self.validate()?;
         let schema = Schema::new(drillholes.tables(), &self.boundaries)?;
@@ -197,9 +201,14 @@ impl Compositor {
         let count = ends.iter().sum::<f64>() / self.length;
         let limit = MAX_NUMBERS / (7 + 2 * schema.assays.len() + schema.categories.len()) as f64;
         let longest = drillholes.holes().iter().zip(ends).max_by(|a, b| a.1.total_cmp(b.1));
-        let Some((hole, end)) = longest.filter(|_| count > limit) else { return Ok(()) };
+        let Some((hole, end)) = longest else { return Ok(()) };
+        let (whose, count, limit) = match end / self.length {
+            _ if count > limit => ("all holes make", count, limit),
+            own if own > MAX_IN_HOLE => ("makes", own, MAX_IN_HOLE),
+            _ => return Ok(()),
+        };
         let problem = format!(
-            "ends at {end:?}, and all holes make {count:.1e} composites, over the limit of \
+            "ends at {end:?}, and {whose} {count:.1e} composites, over the limit of \
              {limit:.0}: check that depth, or choose a longer composite"
         );
         Err(Error::TooLarge { hole: hole.name.clone(), problem })

@@ -1,11 +1,11 @@
 //! One table of intervals, with any collars, stations or positions that it carries.
 
-use orelab_table::{Column, Repairs, Role, Table, is_missing};
+use orelab_table::{AssayRules, Column, Repairs, Role, Table, is_missing};
 
 use super::register::{Origin, Register, Source};
 use super::{Import, collars, surveys};
 use crate::intervals::names_rock_type;
-use crate::{Assay, Category, DEPTH_TOLERANCE, Fault, Interval, Intervals, Result};
+use crate::{Assay, Category, DEPTH_TOLERANCE, Fault, Interval, Intervals, Result, codes};
 
 /// A column of text with more values than this is not a classification.
 const MAX_CLASSES: usize = 250;
@@ -62,7 +62,7 @@ impl<'a> Log<'a> {
             log.geometry.extend([azimuth, dip].into_iter().chain(find(Role::Depth)?));
             let depths = log.station_depths(find(Role::Depth)?)?;
             surveys::read_rows(
-                import.dips,
+                import,
                 Origin::Intervals,
                 &log.holes,
                 &depths,
@@ -82,7 +82,7 @@ impl<'a> Log<'a> {
             };
             if let Some(z) = z {
                 log.geometry.push(z);
-                log.read_places([x, y, z], is_surveyed, register)?;
+                log.read_places([x, y, z], &import.rules, is_surveyed, register)?;
             }
         }
         Ok(log)
@@ -101,10 +101,11 @@ impl<'a> Log<'a> {
     fn read_places(
         &self,
         columns: [Column<'a>; 3],
+        rules: &AssayRules,
         is_surveyed: bool,
         register: &mut Register<'a>,
     ) -> Result<()> {
-        let places = collars::places(columns)?;
+        let places = collars::places(columns, rules)?;
         let rows = || {
             let rows = self.holes.iter().zip(&places).enumerate();
             rows.filter_map(|(row, (hole, place))| Some((row, (*hole)?, (*place)?)))
@@ -172,7 +173,7 @@ impl<'a> Log<'a> {
             let is_named = import.categories.iter().any(|name| table.find(name) == Some(column));
             match if is_named { Content::Category } else { content(column) } {
                 Content::Assay => {
-                    let read = column.assays(&import.rules)?;
+                    let read = codes::grades(column, &import.rules)?;
                     let value = |&(_, row): &(usize, usize)| {
                         if self.excluded[row] { f64::NAN } else { read.values[row] }
                     };

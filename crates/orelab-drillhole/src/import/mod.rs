@@ -6,7 +6,7 @@ mod log;
 mod register;
 mod surveys;
 
-use orelab_table::{AssayRules, ColumnNames, Negatives, Repairs, Role, Table};
+use orelab_table::{AssayRules, Column, ColumnNames, Negatives, Repairs, Role, Table};
 
 pub use self::exclusion::Exclusion;
 use self::log::Log;
@@ -137,7 +137,8 @@ impl<'a> Import<'a> {
     /// Reads and checks the tables.
     ///
     /// # Errors
-    /// If a column is missing, a cell cannot be read, a table's dips have both signs, or no
+    /// If a column is missing, a cell cannot be read, a table's dips have both signs, headers
+    /// state both feet and metres, the surveys are of other holes, or no
     /// interval can be placed.
     pub fn read(&self) -> Result<Imported> {
         let Some(first) = self.intervals.first() else {
@@ -151,6 +152,8 @@ impl<'a> Import<'a> {
         for name in named.chain(self.exclusions.iter().map(Exclusion::column)) {
             require_somewhere(name, self.intervals.iter().copied())?;
         }
+
+        self.require_one_unit(all_tables())?;
 
         let mut register = Register::default();
         if let Some(table) = self.collars {
@@ -187,6 +190,32 @@ impl<'a> Import<'a> {
 
     fn names_for(&self, table: &Table) -> ColumnNames {
         self.columns.present_in(table)
+    }
+
+    /// Depths are added to coordinates, so feet beside metres would misplace every sample.
+    fn require_one_unit<'t>(&self, tables: impl Iterator<Item = &'t Table>) -> Result<()> {
+        use Role::{Depth, From, To, X, Y, Z};
+        let lengths = |table: &'t Table| {
+            let names = self.names_for(table);
+            [X, Y, Z, From, To, Depth].map(|role| names.find(table, role).ok().flatten())
+        };
+        let columns: Vec<Column<'t>> = tables.flat_map(lengths).flatten().collect();
+        let stated_in = |units: &[&str]| {
+            columns.iter().find(|column| {
+                let mut words = column.name().split(|c: char| !c.is_alphabetic());
+                words.any(|word| units.iter().any(|unit| unit.eq_ignore_ascii_case(word)))
+            })
+        };
+        match (stated_in(&["ft", "feet"]), stated_in(&["m", "metres", "meters"])) {
+            (Some(feet), Some(metres)) => {
+                let (name, other, file) = (feet.name(), metres.name(), metres.table().file());
+                let problem = format!(
+                    "{name} is in feet, but {other} of {file} is in metres: convert one of them"
+                );
+                Err(Error::intervals(feet.table().file(), problem))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn nothing_placed(&self, table: &Table, findings: &[Finding]) -> Error {

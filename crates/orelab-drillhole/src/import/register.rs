@@ -146,8 +146,11 @@ impl<'a> Register<'a> {
             return Trajectory::through(&points).map(Some);
         }
         let Some((place, source)) = collar else { return Ok(None) };
-        let listed = [surveyed, carried, at_collar].into_iter().find(|listed| !listed.is_empty());
-        let stations = surveys::check(listed.unwrap_or_default(), hole, self);
+        let mut listed = if surveyed.is_empty() { carried } else { surveyed };
+        if let Some(&at_collar) = at_collar.first() {
+            surveys::start_at_collar(&mut listed, at_collar);
+        }
+        let stations = surveys::check(listed, hole, self);
         if stations.is_empty() {
             self.report(Fault::NoSurvey, hole, source, "it has no direction".into());
         }

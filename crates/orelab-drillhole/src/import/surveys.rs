@@ -6,9 +6,9 @@ use orelab_table::{Column, Role, Table};
 use serde::{Deserialize, Serialize};
 
 use super::Import;
-use super::register::{Origin, Register, Source};
+use super::register::{Entry, Origin, Register, Source};
 use crate::trajectory::MAX_TURN;
-use crate::{DEPTH_TOLERANCE, Error, Fault, Result, Station};
+use crate::{DEPTH_TOLERANCE, Error, Fault, Result, Station, codes};
 
 /// A turn between stations is wild above the first angle, or above the second if it is also over
 /// a degree per unit of depth.
@@ -56,19 +56,28 @@ pub(super) fn read_table<'a>(
         None => names.require(table, Role::Depth)?,
     };
     let angles = [names.require(table, Role::Azimuth)?, names.require(table, Role::Dip)?];
-    read_rows(import.dips, Origin::Surveys, &holes, &depth.optional_numbers()?, angles, register)
+    read_rows(import, Origin::Surveys, &holes, &depth.optional_numbers()?, angles, register)?;
+    let is_surveyed = |entry: &Entry<'_>| {
+        entry.has_intervals && !entry.stations[Origin::Surveys as usize].is_empty()
+    };
+    if table.row_count() > 0 && !register.entries.iter().any(is_surveyed) {
+        let problem = "it has no usable station in any hole that has intervals: check its hole \
+                       names and angles, or leave it out if the holes are vertical";
+        return Err(Error::intervals(table.file(), problem));
+    }
+    Ok(())
 }
 
 pub(super) fn read_rows<'a>(
-    convention: Dips,
+    import: &Import<'_>,
     origin: Origin,
     holes: &[Option<usize>],
     depths: &[f64],
     [azimuth, dip]: [Column<'a>; 2],
     register: &mut Register<'a>,
 ) -> Result<()> {
-    let (table, azimuths, dips) =
-        (dip.table(), azimuth.optional_numbers()?, dip.optional_numbers()?);
+    let (table, convention, dips) = (dip.table(), import.dips, dip.optional_numbers()?);
+    let azimuths = codes::coordinates(azimuth, &import.rules, None)?;
     let first = |sign: f64| dips.iter().position(|dip| sign * dip > 0.0 && dip.abs() <= 90.0);
     if let (Dips::OneSign, Some(positive), Some(negative)) = (convention, first(1.0), first(-1.0)) {
         let (positive_line, negative_line) = (table.line(positive), table.line(negative));
@@ -107,6 +116,19 @@ pub(super) fn read_rows<'a>(
         }
     }
     Ok(())
+}
+
+/// Starts a survey that has no station at the collar with the collar table's direction, unless
+/// that is so unlike the first station's as to be a placeholder.
+pub(super) fn start_at_collar<'a>(
+    listed: &mut Vec<(Station, Source<'a>)>,
+    at_collar: (Station, Source<'a>),
+) {
+    let first =
+        listed.iter().map(|(station, _)| *station).min_by(|a, b| a.depth.total_cmp(&b.depth));
+    if first.is_none_or(|it| it.depth >= DEPTH_TOLERANCE && it.turn_to(&at_collar.0) <= WILD_TURN) {
+        listed.insert(0, at_collar);
+    }
 }
 
 /// The stations of a hole that can be desurveyed, in order of depth.
