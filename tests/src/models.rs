@@ -200,3 +200,67 @@ fn a_solver_that_does_not_converge_is_reported_through_a_pipeline_and_bags() {
     assert!(fit("--model network --set epochs=2 --set bags=2").contains("ran out of iterations"));
     assert!(!fit("--model svr").contains("ran out of iterations"));
 }
+
+#[test]
+fn row_numbers_and_sampled_lengths_are_not_features() {
+    let scratch = Scratch::new();
+    let rows = "1,11,1,5,9,9\n2,12,3,6,8,8\n3,13,2,7,9,9\n";
+    scratch.write("t.csv", format!(",Sample No,SiO2,Fe,sampled_length,Fe_length\n{rows}"));
+    assert!(scratch.run("fit t.csv --target Fe --model forest -o m").contains("features: SiO2\n"));
+    scratch.run("predict m t.csv -o out.csv");
+    assert_eq!(texts(&scratch, "out.csv", "Sample No"), ["11", "12", "13"]);
+}
+
+#[test]
+fn kriging_takes_only_coordinates_and_unnamed_holes_are_not_one_hole() {
+    let scratch = Scratch::new();
+    scratch.write("at.csv", "x,y\n20.5,3.5\n");
+    let row = |i: u32| format!(",{},{},{},{}\n", i * i % 7, i % 6 * 10, i / 6, i * i % 11);
+    scratch.write("t.csv", format!("hole,Ni,x,y,Cu\n{}", (0..30).map(row).collect::<String>()));
+    let model = "--model kriging --set variogram=spherical(1,90)";
+    let predicted = |rest| {
+        scratch.run(&format!("fit t.csv --target Cu {model} -o m {rest}"));
+        scratch.run("predict m at.csv -o out.csv");
+        scratch.read("out.csv")
+    };
+    assert_eq!(predicted(""), predicted("--features x,y --columns hole="));
+    assert!(scratch.run("fit t.csv --target Cu --model auto -o m").contains("features: x, y\n"));
+}
+
+#[test]
+fn a_signed_feature_keeps_its_sign_in_a_short_table() {
+    let scratch = Scratch::new();
+    let rows: String = (-20..20).map(|score| format!("{score},{}\n", score + 100)).collect();
+    scratch.write("scores.csv", format!("Cu,value\n{rows}"));
+    scratch.write("new.csv", "name,Cu\na,-8\n");
+    scratch.run("fit scores.csv --target value --model linear -o m");
+    scratch.run("predict m new.csv -o out.csv");
+    assert_abs_diff_eq!(numbers(&scratch, "out.csv", "value")[0], 92.0, epsilon = 1e-9);
+}
+
+#[test]
+fn codes_are_missing_in_elevations_yttrium_and_classes() {
+    let scratch = Scratch::new();
+    let rows = "300,<2,1,1\n310,4,2,1.0\n-999,5,3,2\n320,-99,4,-99\n330,6,77,2\n";
+    scratch.write("t.csv", format!("elev,Y,Cu,rock\n{rows}"));
+    let fit = |rest| scratch.run(&format!("fit t.csv --model forest -o m {rest}"));
+    assert!(fit("--target Cu --features Y --missing=-99,77").contains("on 3 of 5"));
+    assert!(fit("--target Cu --features elev,Y").contains("on 3 of 5"));
+    scratch.run("predict m t.csv -o out.csv");
+    assert_eq!(texts(&scratch, "out.csv", "status")[2..4], ["missing_input"; 2]);
+    assert!(fit("--target rock --classify --features Cu").contains("on 4 of 5"));
+    scratch.run("predict m t.csv -o out.csv");
+    assert!(scratch.read("out.csv").contains("rock,probability_1,probability_2,status"));
+}
+
+#[test]
+fn one_column_cannot_stand_for_two_features() {
+    let scratch = Scratch::new();
+    scratch.write("t.csv", "x,y,Y,Cu\n1,2,30,1\n2,1,40,2\n");
+    scratch.write("new.csv", "X,Y\n1,2\n");
+    scratch.run("fit t.csv --target Cu --model forest -o m");
+    assert!(scratch.exits_with(1, "predict m new.csv -o out.csv").contains("both y and Y"));
+    assert!(
+        scratch.exits_with(1, "fit t.csv --target Cu,cu --model forest -o m").contains("twice")
+    );
+}

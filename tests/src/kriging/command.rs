@@ -145,3 +145,48 @@ fn babbitt_goes_from_drillholes_to_a_block_model() {
     statuses.dedup();
     assert_eq!(statuses, ["near_unassayed_core", "ok"]);
 }
+
+#[test]
+fn missing_codes_are_neither_places_nor_grades() {
+    let scratch = drilled();
+    scratch.write("topo.csv", "x,y,elev\n0,0,80\n99,0,80\n0,99,80\n");
+    let line =
+        format!("{KRIGE} --blocks 10,10,10 --ignore-unassayed --topography topo.csv -o o.csv");
+    scratch.run(&line);
+    let clean = scratch.read("o.csv");
+    let coded =
+        "H9,0,10,-999,-999,95,7,ore,3\nH9,0,10,9,9,-99,7,ore,3\nH9,0,10,9,9,95,-9.99,ore,3\n";
+    scratch.write("s.csv", scratch.read("s.csv") + coded);
+    scratch.write("topo.csv", scratch.read("topo.csv") + "30,30,-9999\n");
+    assert!(scratch.run(&line).contains("lack of a coordinate: 2"));
+    assert_eq!(scratch.read("o.csv"), clean);
+}
+
+#[test]
+fn a_bench_of_blast_holes_is_not_clipped_at_its_own_samples() {
+    let scratch = Scratch::new();
+    scratch
+        .write("s.csv", "hole,x,y,z,cu\n1,5,5,102,1\n2,15,5,102,2\n3,5,15,102,3\n4,15,15,102,4\n");
+    scratch.run(&format!("{KRIGE} --blocks 10,10,10 -o out.csv"));
+    assert_eq!(texts(&table(&scratch, "out.csv"), "status"), ["ok"; 4]);
+}
+
+#[test]
+fn a_few_smooth_samples_are_not_fitted_as_noise() {
+    let scratch = Scratch::new();
+    // Simulated: ridges that run north, sampled on a square grid.
+    let grade = |x: f64| 2.0 + (x / 20.0).sin();
+    scratch.write("at.csv", "x,y\n5,25\n35,25\n");
+    for side in [5, 6, 7, 8] {
+        let row = |i: i32| {
+            let (x, noise) = (f64::from(i % side * 10), 0.1 * f64::from(i * i).sin());
+            format!("{x},{},{}\n", i / side * 10, grade(x) + noise)
+        };
+        let rows: String = (0..side * side).map(row).collect();
+        scratch.write("s.csv", format!("x,y,cu\n{rows}"));
+        let notes = scratch.run("krige s.csv --value cu --at at.csv -o out.csv");
+        for (found, x) in numbers(&table(&scratch, "out.csv"), "estimate").iter().zip([5.0, 35.0]) {
+            assert!((found - grade(x)).abs() < 0.1, "{side}: {found} at {x}\n{notes}");
+        }
+    }
+}

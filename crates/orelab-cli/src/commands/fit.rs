@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use orelab::spectra::Unit;
-use orelab::table::{ColumnNames, Reader, Table};
+use orelab::table::{AssayRules, ColumnNames, Negatives, Reader, Table};
 use orelab::workflows::model_file::Model;
 use orelab::workflows::tabular::{Fitted, Preparation, Recipe, Setting, TableFit};
 
@@ -20,7 +20,7 @@ pub struct Args {
     #[arg(long, required = true, value_delimiter = ',', value_name = "A,B")]
     target: Vec<String>,
     /// The columns to learn from; FROM:TO is a window of wavelengths [default: every other numeric
-    /// column, but for names of samples and holes]
+    /// column, but for names of samples and holes; for kriging and auto, the coordinates]
     #[arg(long, value_delimiter = ',', value_name = "A,B")]
     features: Vec<String>,
     #[arg(long, value_name = "NAME", help = model_help())]
@@ -41,6 +41,12 @@ pub struct Args {
     /// The column of holes or other groups, which tuning holds out whole, as in hole=FURO
     #[arg(long, value_name = "hole=NAME")]
     columns: Option<ColumnNames>,
+    /// Numbers that mean "no value" [default: -99,-999,-9999,-99999,-999.25]
+    #[arg(long, value_name = "CODES", value_delimiter = ',', allow_hyphen_values = true)]
+    missing: Option<Vec<f64>>,
+    /// What a negative value is: detection-limit, keep, missing, or by-name (a limit in a grade)
+    #[arg(long, value_name = "RULE", default_value = "by-name")]
+    negatives: Negatives,
     /// The model file to write
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
@@ -57,7 +63,10 @@ impl Args {
         protect_inputs(&self.output, [Reader::file_of(&self.table)])?;
         let table = Table::read(&self.table)?;
         table.notes().iter().for_each(|note| context.note(note));
+        let rules = AssayRules::default().negatives(self.negatives);
         let fit = TableFit::new(&self.target)
+            .assay_rules(self.missing.into_iter().fold(rules, AssayRules::missing_codes))
+            .prefer_coordinates(matches!(&*self.model.to_lowercase(), "kriging" | "auto"))
             .features(&self.features)
             .column_names(self.columns.unwrap_or_default())
             .unit(self.unit);

@@ -1,4 +1,5 @@
-use ndarray::{Array1, Array2, Axis, s};
+use ndarray::{Array1, Array2, Axis};
+use orelab_drillhole::codes;
 use orelab_table::{
     AssayRules, Assays, Column, ColumnNames, Error, Negatives, Repairs, Result, Role, Table,
     is_missing,
@@ -74,16 +75,31 @@ impl SampleReader {
     /// # Errors
     /// If there is no x or y column, or a coordinate is neither a number nor missing.
     pub fn points(&self, table: &Table) -> Result<Array2<f64>> {
+        self.points_by(table, |column| column.optional_numbers())
+    }
+
+    /// As [`points`](Self::points), for places that were measured, where -9999 can mean "unknown".
+    pub(crate) fn surveyed_points(&self, table: &Table) -> Result<Array2<f64>> {
+        self.points_by(table, |column| self.coordinates(column))
+    }
+
+    pub(crate) fn coordinates(&self, column: Column<'_>) -> Result<Vec<f64>> {
+        codes::coordinates(column, &self.rules, None)
+    }
+
+    fn points_by(
+        &self,
+        table: &Table,
+        read: impl Fn(Column<'_>) -> Result<Vec<f64>>,
+    ) -> Result<Array2<f64>> {
         let mut axes = vec![self.columns.require(table, Role::X)?];
         axes.push(self.columns.require(table, Role::Y)?);
         axes.extend(self.columns.find(table, Role::Z)?);
-        let points = table.matrix(&axes)?;
-        let is_flat = axes.len() == 3 && points.column(2).iter().all(|z| z.is_nan());
-        Ok(if is_flat && !points.is_empty() {
-            points.slice(s![.., ..2]).to_owned()
-        } else {
-            points
-        })
+        let mut axes = axes.into_iter().map(read).collect::<Result<Vec<_>>>()?;
+        if axes.get(2).is_some_and(|z| !z.is_empty() && z.iter().all(|z| z.is_nan())) {
+            axes.pop();
+        }
+        Ok(Array2::from_shape_fn((table.row_count(), axes.len()), |(row, axis)| axes[axis][row]))
     }
 
     /// The samples of the variables with these names.
@@ -93,7 +109,7 @@ impl SampleReader {
     /// and a value; or if the coordinates are only the collars'.
     pub fn read(&self, table: &Table, names: &[impl AsRef<str>]) -> Result<Samples> {
         let refuse = |problem: String| Error::File { file: table.file().to_owned(), problem };
-        let points = self.points(table)?;
+        let points = self.surveyed_points(table)?;
         let mut values = Array2::zeros((table.row_count(), names.len()));
         let mut variables = Vec::new();
         for (name, mut into) in names.iter().zip(values.columns_mut()) {
@@ -163,11 +179,12 @@ impl SampleReader {
     }
 
     fn numbers(&self, column: Column<'_>) -> Result<(Variable, Array1<f64>)> {
-        let Assays { values, repairs } = column.assays(&self.rules)?;
+        let Assays { values, repairs } = codes::grades(column, &self.rules)?;
         Ok((Variable { name: column.name().to_owned(), levels: None, repairs }, values.into()))
     }
 
-    fn categories(&self, column: Column<'_>) -> Result<(Variable, Array1<f64>)> {
+    /// The column as numbered levels, with NaN where there is none.
+    pub(crate) fn categories(&self, column: Column<'_>) -> Result<(Variable, Array1<f64>)> {
         let (mut labels, mut repairs) = (column.labels()?, Repairs::default());
         // Codes are spelled afresh, so that 1 and 1.0 are one level and -99 is none.
         let spelled: Vec<String>;

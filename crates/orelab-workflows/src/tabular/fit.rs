@@ -1,5 +1,3 @@
-use std::collections::HashMap;
-
 use orelab_core::ndarray::{Array2, ArrayRef2, Axis};
 use orelab_core::{Classifier, FittedRegressor, Monitor, Regressor, Training};
 use orelab_features::Window;
@@ -7,8 +5,9 @@ use orelab_spectra::Unit;
 use orelab_table::{AssayRules, Column, ColumnNames, Role, Table, is_missing};
 
 use super::bands::Bands;
-use super::model::{is_label, read_assays, read_spectra};
-use super::{ColumnRepairs, Error, Predictor, Result, TableModel};
+use super::columns::{columns_error, is_label, is_sampled_length, read_assays, read_spectra};
+use super::{ColumnRepairs, Predictor, Result, TableModel};
+use crate::samples::{Categories, SampleReader};
 
 /// Which columns of a table to learn, and from which.
 ///
@@ -32,6 +31,7 @@ use super::{ColumnRepairs, Error, Predictor, Result, TableModel};
 pub struct TableFit<'a> {
     targets: Vec<String>,
     features: Vec<String>,
+    prefers_coordinates: bool,
     names: ColumnNames,
     rules: AssayRules,
     unit: Option<Unit>,
@@ -60,7 +60,8 @@ struct Inputs {
 }
 
 impl<'a> TableFit<'a> {
-    /// Learns these columns from every other numeric one, but for names of samples and holes.
+    /// Learns these columns from every other numeric one, but for names of samples and holes, row
+    /// numbers, and the sampled lengths of composites.
     pub fn new(targets: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { targets: targets.into_iter().map(Into::into).collect(), ..Self::default() }
     }
@@ -68,6 +69,12 @@ impl<'a> TableFit<'a> {
     /// Learns from these columns only. `400:2400` stands for the wavelengths in that window.
     pub fn features(self, features: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { features: features.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// With no features named, learns from x, y and z alone if the table has them. Kriging would
+    /// take any other column for a coordinate.
+    pub fn prefer_coordinates(self, prefers_coordinates: bool) -> Self {
+        Self { prefers_coordinates, ..self }
     }
 
     /// Names the column of holes, or of other groups, if its name is not a usual one.
@@ -110,7 +117,7 @@ impl<'a> TableFit<'a> {
     /// If a column is missing or holds text, no row is complete, or the regressor fails.
     pub fn regress(&self, table: &Table, regressor: &impl Regressor) -> Result<Fitted> {
         let mut inputs = self.inputs(table)?;
-        let (targets, repairs) = read_assays(&self.target_columns(table)?, &self.rules)?;
+        let (targets, repairs) = read_assays(&self.target_columns(table)?, &self.rules, &[])?;
         inputs.repairs.extend(repairs);
         let usable = |target| inputs.usable_rows(table, |row| targets[[row, target]].is_finite());
         let rows = (0..targets.ncols()).map(usable).collect::<Result<Vec<_>>>()?;
@@ -133,7 +140,8 @@ impl<'a> TableFit<'a> {
     }
 
     /// Fits a classifier to the one target, each of whose distinct texts is a class. Letter case
-    /// does not tell classes apart, and the first spelling is kept.
+    /// does not tell classes apart, and the first spelling is kept. Among numbers, a missing code
+    /// is no class.
     ///
     /// # Errors
     /// As [`regress`](Self::regress), or if there are several targets.
@@ -142,8 +150,12 @@ impl<'a> TableFit<'a> {
         let [target] = self.target_columns(table)?[..] else {
             return Err(columns_error(table, "a classifier takes one target"));
         };
-        let rows = inputs.usable_rows(table, |row| !is_missing(target.text(row)))?;
-        let (labels, classes) = number_texts(rows.iter().map(|&row| target.text(row)));
+        let (variable, codes) = SampleReader::new().rules(self.rules.clone()).categories(target)?;
+        let rows = inputs.usable_rows(table, |row| !codes[row].is_nan())?;
+        // Numbered again, since a class may have lost all its rows.
+        let levels = variable.levels.unwrap_or_default();
+        let Categories { names: classes, numbers: labels } =
+            Categories::new(rows.iter().map(|&row| levels[codes[row] as usize].as_str()));
         let (features, holes) = inputs.select(&rows);
         let training = self.watched(Training::labelled(&features, &labels)?, &holes)?;
         let predictor =
@@ -165,6 +177,9 @@ impl<'a> TableFit<'a> {
         if targets.is_empty() {
             return Err(columns_error(table, "name at least one target"));
         }
+        if let Some(at) = (1..targets.len()).find(|&at| targets[..at].contains(&targets[at])) {
+            return Err(columns_error(table, format!("{} is a target twice", targets[at].name())));
+        }
         Ok(targets)
     }
 
@@ -182,10 +197,19 @@ impl<'a> TableFit<'a> {
                 (column, _) => features.push(column?),
             }
         }
-        if self.features.is_empty() {
-            let holes = self.names.find(table, Role::Hole)?.map(Column::index);
+        let find = |role| self.names.find(table, role);
+        if self.features.is_empty()
+            && self.prefers_coordinates
+            && let (Some(x), Some(y)) = (find(Role::X)?, find(Role::Y)?)
+        {
+            let z = find(Role::Z)?.filter(|z| z.is_numeric());
+            features.extend([x, y].into_iter().chain(z).filter(|axis| !is_target(axis)));
+        } else if self.features.is_empty() {
+            let holes = find(Role::Hole)?.map(Column::index);
             let others = table.columns().filter(|c| !is_target(c) && Some(c.index()) != holes);
-            features.extend(others.filter(|&column| !is_label(column) && column.is_numeric()));
+            features.extend(others.filter(|&column| {
+                !is_label(column) && !is_sampled_length(column) && column.is_numeric()
+            }));
         }
         if let Some(both) = features.iter().find(|column| is_target(column)) {
             return Err(columns_error(
@@ -211,11 +235,10 @@ impl<'a> TableFit<'a> {
             None if self.unit.is_some() => {
                 return Err(columns_error(table, "--unit needs features that are all wavelengths"));
             }
-            None => {
-                read_assays(&columns, &self.rules).map(|(rows, repairs)| (rows, None, repairs))?
-            }
+            None => read_assays(&columns, &self.rules, &[])
+                .map(|(rows, repairs)| (rows, None, repairs))?,
         };
-        let holes = self.names.find(table, Role::Hole)?.map(|holes| number_texts(holes.texts()).0);
+        let holes = self.names.find(table, Role::Hole)?.map(number_holes);
         let names = columns.iter().map(|column| column.name().to_owned()).collect();
         Ok(Inputs { names, rows, holes, bands, repairs })
     }
@@ -274,18 +297,11 @@ fn wavelength(column: Column<'_>) -> Option<f64> {
     column.name_as_number().filter(|&nm| nm > 0.0)
 }
 
-/// A number for each text, by first appearance and ignoring case, and each number's first spelling.
-fn number_texts<'t>(texts: impl Iterator<Item = &'t str>) -> (Vec<usize>, Vec<String>) {
-    let (mut numbers, mut spellings) = (HashMap::new(), Vec::new());
-    let number = |text: &str| {
-        *numbers.entry(text.to_lowercase()).or_insert_with(|| {
-            spellings.push(text.to_owned());
-            spellings.len() - 1
-        })
+/// A number for each row's hole. A row that names none is a hole of its own.
+fn number_holes(column: Column<'_>) -> Vec<usize> {
+    let Categories { names, numbers } = Categories::new(column.texts());
+    let number = |(row, hole): (usize, usize)| {
+        if names[hole].is_empty() { names.len() + row } else { hole }
     };
-    (texts.map(number).collect(), spellings)
-}
-
-fn columns_error(table: &Table, problem: impl Into<String>) -> Error {
-    Error::Columns { file: table.file().to_owned(), problem: problem.into() }
+    numbers.into_iter().enumerate().map(number).collect()
 }

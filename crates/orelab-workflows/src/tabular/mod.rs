@@ -4,14 +4,16 @@
 //! ranges. [`Recipe`] builds one of orelab's estimators from its name, as the command line does.
 
 mod bands;
+mod columns;
 mod error;
 mod fit;
 mod model;
 mod preparation;
 mod recipe;
 
+pub use columns::identifying_columns;
 pub use error::{Error, Result};
 pub use fit::{Fitted, TableFit};
-pub use model::{Answers, ColumnRepairs, Predictor, TableModel, identifying_columns};
+pub use model::{Answers, ColumnRepairs, Predictor, TableModel};
 pub use preparation::Preparation;
 pub use recipe::{Recipe, Setting};

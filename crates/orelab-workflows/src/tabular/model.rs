@@ -1,11 +1,11 @@
-use orelab_core::ndarray::{Array2, ArrayRef2, Axis, concatenate};
+use orelab_core::ndarray::{ArrayRef2, Axis, concatenate};
 use orelab_core::{Classification, FittedClassifier, FittedRegressor, Prediction, Status};
 use orelab_spectra::{Spectra, Unit};
-use orelab_table::{AssayRules, Cells, Column, Repairs, Role, Table};
-use rayon::prelude::*;
+use orelab_table::{AssayRules, Cells, Repairs, Table};
 use serde::{Deserialize, Serialize};
 
 use super::bands::Bands;
+use super::columns::{matched, read_assays, read_spectra};
 use super::{Error, Result};
 
 /// How far past its training range a feature may lie, as a share of that range, and still be `ok`.
@@ -95,12 +95,11 @@ impl TableModel {
     /// # Errors
     /// If a column is missing or holds text; or as [`predict_spectra`](Self::predict_spectra).
     pub fn predict_table(&self, table: &Table, unit: Option<Unit>) -> Result<Answers> {
-        let columns: Vec<_> =
-            self.features.iter().map(|f| table.column(f)).collect::<Result<_, _>>()?;
+        let columns = matched(table, &self.features)?;
         if let Some(bands) = &self.bands {
             return self.predict_spectra(read_spectra(table, &columns, &bands.wavelengths, unit)?);
         }
-        let (rows, repairs) = read_assays(&columns, &self.rules)?;
+        let (rows, repairs) = read_assays(&columns, &self.rules, &self.ranges)?;
         Ok(Answers { repairs, ..self.predict_rows(&rows)? })
     }
 
@@ -189,48 +188,6 @@ impl Answers {
         let classes = self.classes.iter().map(|classes| Cells::text(classes));
         classes.chain(numbers).chain([Cells::text(statuses)]).collect()
     }
-}
-
-/// The columns that say which sample a row is: its name, hole, interval and position.
-pub fn identifying_columns(table: &Table) -> impl Iterator<Item = Column<'_>> {
-    use Role::{From, Hole, To, X, Y, Z};
-    table.columns().filter(|column| {
-        is_label(*column) || matches!(Role::of(column.name()), Some(Hole | From | To | X | Y | Z))
-    })
-}
-
-/// Whether a column holds names, even if they look like numbers.
-pub(super) fn is_label(column: Column<'_>) -> bool {
-    let is_named = |name: &&str| name.eq_ignore_ascii_case(column.name());
-    Role::of(column.name()) == Some(Role::Hole)
-        || ["", "name", "id", "sample", "sample_id", "sampleid"].iter().any(is_named)
-}
-
-pub(super) fn read_spectra(
-    table: &Table,
-    columns: &[Column<'_>],
-    wavelengths: &[f64],
-    unit: Option<Unit>,
-) -> Result<Spectra> {
-    let spectra = Spectra::new(wavelengths.to_vec(), table.matrix(columns)?)?;
-    Ok(unit.into_iter().fold(spectra, Spectra::with_unit))
-}
-
-/// A row per sample, with NaN where a value is missing. Positions are never taken for codes.
-pub(super) fn read_assays(
-    columns: &[Column<'_>],
-    rules: &AssayRules,
-) -> Result<(Array2<f64>, ColumnRepairs)> {
-    let read = |column: &Column<'_>| match Role::of(column.name()) {
-        Some(_) => column.optional_numbers().map(|values| (values, Repairs::default())),
-        None => column.assays(rules).map(|assays| (assays.values, assays.repairs)),
-    };
-    let read: Vec<_> = columns.par_iter().map(read).collect();
-    let read = read.into_iter().collect::<Result<Vec<_>, _>>()?;
-    let shape = (read.first().map_or(0, |column| column.0.len()), read.len());
-    let rows = Array2::from_shape_fn(shape, |(row, column)| read[column].0[row]);
-    let named = columns.iter().zip(read).map(|(column, read)| (column.name().to_owned(), read.1));
-    Ok((rows, named.filter(|(_, repairs)| repairs.changed() > 0).collect()))
 }
 
 /// Joins the models of separate targets. A row's status is the gravest that any gave it.
