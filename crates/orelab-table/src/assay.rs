@@ -141,6 +141,8 @@ pub struct Repairs {
     pub missing_codes: usize,
     /// Such as `<0.01`: a share of the limit.
     pub below_detection: usize,
+    /// `BDL` and the like: a share of the lowest limit that the column states, or else zero.
+    pub below_unstated_limit: usize,
     /// Such as `>10`: the limit.
     pub above_limit: usize,
     /// Negative values read as below detection, or as missing.
@@ -152,7 +154,11 @@ pub struct Repairs {
 impl Repairs {
     /// The cells whose number was changed, which a user should hear of.
     pub fn changed(&self) -> usize {
-        self.missing_codes + self.below_detection + self.above_limit + self.negatives_replaced
+        self.missing_codes
+            + self.below_detection
+            + self.below_unstated_limit
+            + self.above_limit
+            + self.negatives_replaced
     }
 }
 
@@ -161,6 +167,7 @@ impl AddAssign for Repairs {
         self.blank += other.blank;
         self.missing_codes += other.missing_codes;
         self.below_detection += other.below_detection;
+        self.below_unstated_limit += other.below_unstated_limit;
         self.above_limit += other.above_limit;
         self.negatives_replaced += other.negatives_replaced;
         self.negatives_kept += other.negatives_kept;
@@ -173,6 +180,7 @@ impl fmt::Display for Repairs {
             (self.blank, "blank"),
             (self.missing_codes, "coded as missing"),
             (self.below_detection, "below detection"),
+            (self.below_unstated_limit, "below an unstated limit"),
             (self.above_limit, "above the upper limit"),
             (self.negatives_replaced, "negative and replaced"),
             (self.negatives_kept, "negative and kept"),
@@ -188,6 +196,7 @@ pub(crate) enum Reading {
     Missing,
     Value(f64),
     Below(f64),
+    BelowUnstated,
     Above(f64),
 }
 
@@ -196,11 +205,22 @@ impl Reading {
     const NOT_ASSAYED: [&str; 10] =
         ["ns", "n.s.", "n/s", "nss", "is", "i.s.", "i/s", "nr", "lnr", "snr"];
 
+    const BELOW_DETECTION: [&str; 9] =
+        ["bdl", "b.d.l.", "bd", "b.d.", "bld", "<dl", "<lod", "<ld", "<mdl"];
+
+    fn is_below_unstated(text: &str) -> bool {
+        let letters =
+            || text.bytes().filter(|&byte| byte != b' ').map(|byte| byte.to_ascii_lowercase());
+        Self::BELOW_DETECTION.iter().any(|code| letters().eq(code.bytes()))
+    }
+
     fn parse(text: &str, decimal: Decimal) -> Option<Self> {
         let limit = |rest: &str| parse_number(rest.trim_start_matches('='), decimal);
         if is_missing(text) || Self::NOT_ASSAYED.iter().any(|code| code.eq_ignore_ascii_case(text))
         {
             Some(Self::Missing)
+        } else if text.starts_with(['b', 'B', '<']) && Self::is_below_unstated(text) {
+            Some(Self::BelowUnstated)
         } else if let Some(rest) = text.strip_prefix(['<', '≤']) {
             limit(rest).filter(|&limit| limit >= 0.0).map(Self::Below)
         } else if let Some(rest) = text.strip_prefix(['>', '≥']) {
@@ -212,7 +232,10 @@ impl Reading {
 
     /// Whether `text` is a number or a limit, with either decimal mark.
     pub fn is_number_like(text: &str) -> bool {
-        !matches!(Self::parse(text, Decimal::Point), None | Some(Self::Missing))
+        !matches!(
+            Self::parse(text, Decimal::Point),
+            None | Some(Self::Missing | Self::BelowUnstated)
+        )
     }
 }
 
@@ -220,16 +243,28 @@ impl Column<'_> {
     /// The column as laboratory values, with a count of each kind of repair.
     ///
     /// Blank cells and missing codes are NaN, `<0.01` is 0.005 and `>10` is 10. [`Negatives`]
-    /// says when -0.01 is 0.005 too. Never use it for coordinates, where -99 is a place.
+    /// says when -0.01 is 0.005 too. `BDL` is read as the lowest `<` cell of its column, or as zero
+    /// if there is none. Never use it for coordinates, where -99 is a place.
     ///
     /// # Errors
     /// At the first cell that is none of these.
     pub fn assays(self, rules: &AssayRules) -> Result<Assays> {
+        let lowest_limit = std::sync::LazyLock::new(|| {
+            let limits =
+                self.texts().filter_map(|text| match Reading::parse(text, self.decimal())? {
+                    Reading::Below(limit) => Some(limit),
+                    _ => None,
+                });
+            limits.reduce(f64::min).unwrap_or(0.0)
+        });
         let (mut values, tallies) = self.convert(|text, decimal, repairs: &mut Repairs| {
             let (count, value) = match Reading::parse(text, decimal)? {
                 Reading::Value(value) => return Some(value),
                 Reading::Missing => (&mut repairs.blank, f64::NAN),
                 Reading::Below(at) => (&mut repairs.below_detection, at * rules.detection_factor),
+                Reading::BelowUnstated => {
+                    (&mut repairs.below_unstated_limit, *lowest_limit * rules.detection_factor)
+                }
                 Reading::Above(at) => (&mut repairs.above_limit, at),
             };
             *count += 1;

@@ -30,6 +30,16 @@ impl<'t> Column<'t> {
         &self.table.names[self.index]
     }
 
+    /// Its cell in the row of units under the header, or nothing.
+    pub fn unit(self) -> &'t str {
+        self.table.captions.units.get(self.index).map_or("", String::as_str)
+    }
+
+    /// Its cell in the row above the header, or nothing.
+    pub fn heading(self) -> &'t str {
+        self.table.captions.above.get(self.index).map_or("", String::as_str)
+    }
+
     /// Its name as a number, such as a wavelength.
     pub fn name_as_number(self) -> Option<f64> {
         parse_number(self.name(), self.decimal())

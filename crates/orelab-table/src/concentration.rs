@@ -26,7 +26,8 @@ fn words(name: &str) -> impl Iterator<Item = &str> {
 /// Whether the name is that of a quantity that can be negative, such as `LOI` or `log_Cu`.
 pub(crate) fn is_signed(name: &str) -> bool {
     let without_digits = |word| str::trim_end_matches(word, |c: char| c.is_ascii_digit());
-    let lower = name.to_lowercase();
+    let lower =
+        name.to_lowercase().replace("l.o.i", "loi").replace("p.f", "pf").replace("p.p.c", "ppc");
     // In `Cu_pc` the second word is a unit; in `PC1` it is a principal component.
     let signed_word = |(at, word)| listed(SIGNED, word) && (at == 0 || word != "pc");
     let isotope = lower.strip_prefix('d').is_some_and(|rest| rest.starts_with(char::is_numeric));
@@ -64,7 +65,18 @@ mod tests {
         for name in ["CU", "Au_ppm", "Fe (%)", "AL2O3", "SiO2", "zinc", "S", "Y_ppm", "Cu_pc"] {
             assert!(is_concentration(name), "{name}");
         }
-        for name in ["LOI", "LOI1000_pct", "log_Cu", "logCu", "Cu_log10", "d34S", "PC1", "Temp"] {
+        for name in [
+            "LOI",
+            "L.O.I. %",
+            "P.F. (%)",
+            "LOI1000_pct",
+            "log_Cu",
+            "logCu",
+            "Cu_log10",
+            "d34S",
+            "PC1",
+            "Temp",
+        ] {
             assert!(is_signed(name) && !is_concentration(name), "{name}");
         }
         for name in ["y", "Y", "b", "value", "x1", "G1", "pH"] {

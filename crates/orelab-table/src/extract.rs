@@ -44,8 +44,11 @@ impl Column<'_> {
                 "the comma in {shown} could mark decimals or thousands: \
                  save the table with decimal points and no thousands separators"
             )
-        } else if ["bdl", "bd", "nd", "n.d.", "<dl", "<lod"].contains(&&*text.to_lowercase()) {
-            format!("{shown} states no detection limit: write it as <LIMIT, or leave it blank")
+        } else if ["nd", "n.d.", "n/d"].contains(&&*text.to_lowercase()) {
+            format!(
+                "{shown} could mean not detected or not determined: \
+                 write BDL or <LIMIT for the first, and leave it blank for the second"
+            )
         } else {
             format!("{shown} is not a number")
         };

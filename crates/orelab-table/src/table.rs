@@ -11,12 +11,20 @@ pub struct Table {
     pub(crate) file: String,
     pub(crate) titles: Vec<String>,
     pub(crate) names: Vec<String>,
+    pub(crate) captions: Captions,
     pub(crate) has_header: bool,
     /// The decimal mark of each column.
     pub(crate) decimals: Vec<Decimal>,
     /// In order, and none empty.
     pub(crate) segments: Vec<Segment>,
     pub(crate) notes: Vec<Note>,
+}
+
+/// The cells of the rows on either side of the header, where there are such rows.
+#[derive(Clone, Default)]
+pub(crate) struct Captions {
+    pub above: Vec<String>,
+    pub units: Vec<String>,
 }
 
 /// Something that the reader mended or left out, which the user should hear of.

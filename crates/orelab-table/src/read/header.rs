@@ -124,7 +124,8 @@ fn runs_like_wavelengths(row: &Row<'_>) -> bool {
 
 fn is_units(row: &Row<'_>) -> bool {
     const UNITS: &str = "m cm mm ft nm um µm % wt% pct ppm ppb g/t gpt oz/t mg/kg kg g t/m3 g/cm3 \
-        deg degrees ° metres meters feet percent unit units -";
+        deg degrees ° metres meters feet percent unit units - -- – — cm-1 1/cm μm microns micrometers \
+        micrometres nanometers nanometres %r %t fraction";
     let is_unit = |cell: &str| {
         (cell.starts_with(['(', '[']) && cell.ends_with([')', ']']))
             || UNITS.split(' ').any(|unit| unit.eq_ignore_ascii_case(cell))

@@ -7,6 +7,7 @@ use super::header;
 use super::record::{Records, Separator};
 use crate::assay::Reading;
 use crate::formula::unguard;
+use crate::table::Captions;
 use crate::{Error, Reader, Result};
 
 /// The layout is judged from this many rows, or from fewer if they are long.
@@ -49,11 +50,13 @@ pub(super) struct Layout {
     pub line: usize,
     /// The line of a row of units under the header.
     pub units: Option<usize>,
+    /// The cells of the row above the header, and of the row of units.
+    pub captions: Captions,
 }
 
 impl Layout {
     pub fn find(reader: &Reader, file: &str, text: &str) -> Result<Self> {
-        if let Some(layout) = Self::gslib(text) {
+        if let Some(layout) = Self::gslib(text).or_else(|| Self::envi_plot(text)) {
             return Ok(layout);
         }
         let separator = reader.separator.unwrap_or_else(|| find_separator(text));
@@ -74,14 +77,21 @@ impl Layout {
             name => name.to_owned(),
         };
         let body = rows.get(found.body);
+        let has_header = found.body > found.titles;
+        let units = (found.body > found.titles + 1).then(|| &rows[found.titles + 1]);
+        let above = rows[..found.titles].last().filter(|_| has_header);
+        let cells = |row: Option<&Row<'_>>| {
+            row.iter().flat_map(|row| &row.cells).map(|cell| cell.trim().to_owned()).collect()
+        };
         Ok(Self {
             separator,
             titles: rows[..found.titles].iter().map(title).collect(),
             names: found.names.iter().enumerate().map(name).collect(),
-            has_header: found.body > found.titles,
+            has_header,
             start: body.map_or(text.len(), |row| row.start),
             line: body.map_or(1, |row| row.line),
-            units: (found.body > found.titles + 1).then(|| rows[found.titles + 1].line),
+            units: units.map(|row| row.line),
+            captions: Captions { above: cells(above), units: cells(units) },
         })
     }
 
@@ -106,6 +116,31 @@ impl Layout {
             start: title.len() + counts.len() + names.iter().map(|name| name.len()).sum::<usize>(),
             line: width + 3,
             units: None,
+            captions: Captions::default(),
+        })
+    }
+
+    /// A plot that ENVI saved as text: a title, `Column N: name~~colour` for each, then the rows.
+    fn envi_plot(text: &str) -> Option<Self> {
+        let mut lines = text.split_inclusive('\n');
+        let title = lines.next().filter(|line| line.starts_with("ENVI ASCII Plot File"))?;
+        let listed: Vec<_> =
+            lines.take_while(|line| line.starts_with("Column ")).take(MAX_COLUMNS).collect();
+        let name =
+            |line: &&str| Some(line.split_once(':')?.1.split("~~").next()?.trim().to_owned());
+        Some(Self {
+            separator: Separator::Whitespace,
+            titles: vec![title.trim().to_owned()],
+            names: listed
+                .iter()
+                .map(name)
+                .collect::<Option<Vec<_>>>()
+                .filter(|names| !names.is_empty())?,
+            has_header: true,
+            start: title.len() + listed.iter().map(|line| line.len()).sum::<usize>(),
+            line: listed.len() + 2,
+            units: None,
+            captions: Captions::default(),
         })
     }
 }

@@ -139,9 +139,10 @@ impl Reader {
         }
         let layout = Layout::find(self, &file, &text)?;
         let (segments, notes) = body::split(&file, Arc::new(text), &layout)?;
-        let Layout { separator, titles, names, has_header, .. } = layout;
+        let Layout { separator, titles, names, has_header, captions, .. } = layout;
         let decimals = vec![self.decimal; names.len()];
-        let mut table = Table { file, titles, names, has_header, decimals, segments, notes };
+        let mut table =
+            Table { file, titles, names, captions, has_header, decimals, segments, notes };
         if self.decimal == Decimal::Unknown {
             table.decimals = decimal::find(&table, separator);
         }

@@ -1,7 +1,7 @@
 //! Worksheets, turned into delimited text so that one set of rules reads every table.
 
 use std::fmt::Write;
-use std::io::Cursor;
+use std::io::{self, Cursor, Read};
 
 use calamine::{DataRef, Reader as _, SheetType, SheetVisible, Xlsx, XlsxError};
 
@@ -14,6 +14,7 @@ type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 pub(super) fn read(reader: &Reader, file: &str, bytes: &[u8]) -> Result<Table> {
     let damaged =
         |error| Error::file(file, format!("it is not a readable xlsx workbook ({error})"));
+    check_parts(bytes, unpacking_limit(bytes.len())).map_err(damaged)?;
     let mut workbook = Workbook::new(Cursor::new(bytes)).map_err(damaged)?;
     let is_wanted = |sheet: &&calamine::Sheet| match &reader.sheet {
         Some(name) => sheet.name.to_lowercase() == name.to_lowercase(),
@@ -40,6 +41,25 @@ pub(super) fn read(reader: &Reader, file: &str, bytes: &[u8]) -> Result<Table> {
         let sheets: Vec<_> = workbook.sheet_names().iter().map(|name| quote(name)).collect();
         Error::file(file, format!("found no table to read; its sheets are {}", sheets.join(", ")))
     })
+}
+
+/// Opening a workbook loads its shared strings and styles whole, so they are measured first.
+/// Worksheets are measured as they are read.
+fn check_parts(bytes: &[u8], limit: u64) -> Result<(), XlsxError> {
+    let (mut archive, mut room) = (zip::ZipArchive::new(Cursor::new(bytes))?, limit);
+    for index in 0..archive.len() {
+        let part = archive.by_index(index)?;
+        let name = String::from_utf8_lossy(part.name_raw()).to_lowercase();
+        if ["sharedstrings.xml", "styles.xml", "workbook.xml", ".rels"]
+            .iter()
+            .any(|end| name.ends_with(end))
+        {
+            let size = io::copy(&mut part.take(room + 1), &mut io::sink())?;
+            let too_large = XlsxError::Unexpected("its text is too large: save it as CSV");
+            room = room.checked_sub(size).ok_or(too_large)?;
+        }
+    }
+    Ok(())
 }
 
 /// A line for each row of the sheet, from its first column in use to its last.
@@ -108,4 +128,23 @@ fn spell(value: &DataRef<'_>, out: &mut String) {
             write!(out, "{year:04}-{month:02}-{day:02}")
         }
     };
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    #[test]
+    fn shared_strings_past_the_limit_are_refused() {
+        let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        archive
+            .start_file("xl/sharedStrings.xml", zip::write::SimpleFileOptions::default())
+            .unwrap();
+        archive.write_all(&[b' '; 5000]).unwrap();
+        let bytes = archive.finish().unwrap().into_inner();
+        assert!(check_parts(&bytes, 5000).is_ok());
+        assert!(check_parts(&bytes, 4999).unwrap_err().to_string().contains("too large"));
+    }
 }

@@ -93,3 +93,23 @@ fn roles_are_found_under_usual_names() {
     assert_eq!(found("x,y,z", "z=", Role::Z), None);
     assert!("w=East".parse::<ColumnNames>().is_err());
 }
+
+#[test]
+fn a_word_for_below_detection_takes_the_lowest_stated_limit_or_zero() {
+    let rules = AssayRules::default();
+    let Assays { values, repairs } = assays("Au", &["BDL", "<0.5", "< LOD", "<0.1", "2"], &rules);
+    assert_eq!(values, [0.05, 0.25, 0.05, 0.05, 2.0]);
+    assert_eq!(repairs.to_string(), "2 below detection, 2 below an unstated limit");
+    assert_eq!(assays("Fe", &["61", "b.d."], &rules).values, [61.0, 0.0]);
+    let unclear = table("x,Au\n1,2\n2,ND\n").column("Au").unwrap().assays(&rules).unwrap_err();
+    assert!(unclear.to_string().contains("not detected or not determined"));
+}
+
+#[test]
+fn a_row_of_units_is_kept_apart() {
+    for units in ["-,m,m,%", "--,m,m,%", "—,(m),(m),%", ",m,m,%"] {
+        let table = table(format!("hole,from,to,Cu\n{units}\nA,0,1,0.5\nA,1,2,0.6\n"));
+        let copper = table.column("Cu").unwrap();
+        assert_eq!((copper.unit(), copper.numbers().unwrap()), ("%", vec![0.5, 0.6]), "{units}");
+    }
+}
