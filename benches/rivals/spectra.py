@@ -100,18 +100,28 @@ def last_column(header: str, divisor: float) -> Callable[[Path], Floats]:
 
 
 def asd(race: Race) -> Rivals:
-    """Read ASD files. The rival only divides the two arrays, at offsets that it is told."""
+    """Read ASD files. NumPy only divides the two arrays, at offsets that it is told, and keeps neither."""
+    from pyASDReader import ASDFile
 
     def content(nm: Floats, spectrum: Floats) -> bytes:
-        header = struct.pack("<3s183xB4xffB4xH278x", b"as7", 1, nm[0], 1, 2, len(nm))
-        return header + (spectrum * 1e4).tobytes() + b"\xff\xff" + bytes(18) + np.full_like(nm, 1e4).tobytes()
+        header = bytearray(struct.pack("<3s183xBiffB4xH278x", b"as7", 1, 10**9, nm[0], 1, 2, len(nm)))
+        struct.pack_into("<6h", header, 160, 0, 0, 12, 1, 0, 120)  # When it was saved.
+        struct.pack_into("<I", header, 390, 17)  # The integration time.
+        struct.pack_into("<4H2f", header, 436, 2048, 2048, 0, 0, 1000, 1800)  # Gains, offsets and splices.
+        reference = struct.pack("<hddH", -1, 43_831, 43_831, 0) + np.full_like(nm, 1e4).tobytes()
+        # The blocks for a classifier, dependent variables and calibrations are empty.
+        return bytes(header) + (spectrum * 1e4).tobytes() + reference + bytes(53)
 
     def read(path: Path) -> Floats:
         data = path.read_bytes()
         bands = struct.unpack_from("<H", data, 204)[0]
-        return np.frombuffer(data, count=bands, offset=484) / np.frombuffer(data, offset=504 + 8 * bands)
+        target = np.frombuffer(data, count=bands, offset=484)
+        return target / np.frombuffer(data, count=bands, offset=504 + 8 * bands)
 
-    return {"numpy": folder_of(race, ".asd", content, read)}
+    def with_pyasdreader() -> float:
+        return float(np.stack([ASDFile(str(path)).reflectance for path in (race.folder / "files").iterdir()]).mean())
+
+    return {"numpy": folder_of(race, ".asd", content, read), "pyASDReader": with_pyasdreader}
 
 
 def sed(race: Race) -> Rivals:

@@ -377,6 +377,20 @@ impl Spectra {
         Ok(())
     }
 
+    /// Makes room for up to `rows` more spectra, in memory that is quick to fill.
+    #[cfg(feature = "files")]
+    pub(crate) fn reserve(&mut self, rows: usize) {
+        const MOST_VALUES: usize = 1 << 22;
+        let signals = self.raw_target.iter_mut().chain(&mut self.white_reference);
+        for array in signals.chain([&mut self.values]) {
+            let more = rows.saturating_mul(array.ncols()).min(MOST_VALUES);
+            let mut roomy = Vec::with_capacity(array.len() + more);
+            orelab_memory::prefer_huge_pages(roomy.spare_capacity_mut());
+            roomy.extend(array.iter());
+            *array = Array2::from_shape_vec(array.dim(), roomy).expect("the same values");
+        }
+    }
+
     fn first_name(&self) -> String {
         self.names.first().map_or("the set".to_owned(), |name| format!("{name:?}"))
     }

@@ -5,6 +5,7 @@
 
 use std::path::Path;
 
+use ndarray::Zip;
 use orelab_envi::{ByteOrder, DataType, Decoder};
 
 use super::{as_row, in_order, malformed, name_of, read_start, require_present, single};
@@ -71,7 +72,7 @@ pub fn read(path: &Path) -> Result<Spectra> {
     }
 
     let (first, step) = (header.f32(offset::FIRST_WAVELENGTH), header.f32(offset::STEP));
-    let wavelengths = (0..channels).map(|band| first + step * band as f64).collect();
+    let wavelengths = (0..channels as i32).map(|band| first + step * f64::from(band)).collect();
     let fields = header.fields();
     let fields = fields.iter().map(|(key, value)| (*key, value.as_str()));
     let mut spectra = single(path, name_of(path), wavelengths, target, fields)?;
@@ -83,8 +84,10 @@ pub fn read(path: &Path) -> Result<Spectra> {
     spectra.white_reference = reference.map(as_row);
     // Without the flag, the stored reference is left over from other settings, and is not applied.
     if let Some(reference) = spectra.white_reference.as_ref().filter(|_| is_referenced) {
-        let mut ratio = &spectra.values / reference;
-        ratio.mapv_inplace(|ratio| if ratio.is_finite() { ratio } else { f64::NAN });
+        let ratio = Zip::from(&spectra.values).and(reference).map_collect(|target, white| {
+            let ratio = target / white;
+            if ratio.is_finite() { ratio } else { f64::NAN }
+        });
         spectra.raw_target = Some(std::mem::replace(&mut spectra.values, ratio));
 
         spectra.quantity = match labelled {

@@ -1,5 +1,6 @@
 //! The units that files name in words: `Wavelength (micrometers)`, `Reflect. %`.
 
+use crate::spectra::folded;
 use crate::{AxisUnit, Quantity, Spectra};
 
 fn words(label: &str) -> Vec<String> {
@@ -41,9 +42,15 @@ pub fn names_an_axis(label: &str) -> bool {
 /// Whether a header is only a word for the values, such as `Reflectance (%)`, and names no sample.
 pub fn names_only_values(label: &str) -> bool {
     const WORDS: &str = "r refl reflect reflectance reflectivity absorbance transmittance radiance \
-        irradiance counts dn percent fraction value y in";
-    !label.contains(|c: char| c.is_ascii_digit())
-        && words(label).iter().all(|word| WORDS.split(' ').any(|known| known == word))
+        irradiance counts dn percent fraction value y in abs emissivity kubelka munk";
+    ["log1r", "log101r"].contains(&folded(label).as_str())
+        || is_percent_transmittance(label)
+        || !label.contains(|c: char| c.is_ascii_digit())
+            && words(label).iter().all(|word| WORDS.split(' ').any(|known| known == word))
+}
+
+fn is_percent_transmittance(label: &str) -> bool {
+    label.contains('%') && folded(label) == "t"
 }
 
 /// What a label says of the values under it.
@@ -70,7 +77,8 @@ impl ValueLabel {
         let percent = label.contains('%') || says("percent");
         let quantity = match () {
             () if says("absorbance") || is(&["log"]) && says("r") => Quantity::Absorbance,
-            () if says("transmi") => Quantity::Transmittance,
+            () if is(&["abs"]) && !says("r") && !percent => Quantity::Absorbance,
+            () if says("transmi") || is_percent_transmittance(label) => Quantity::Transmittance,
             () if says("irrad") || is(&["irr"]) => Quantity::Irradiance,
             () if is(&["rad", "radiance"]) => Quantity::Radiance,
             () if is(&["dn", "counts"]) => Quantity::Counts,
@@ -89,7 +97,9 @@ impl ValueLabel {
     pub fn of_column(header: &str) -> Self {
         let bracketed = header.rfind(['(', '[']).map(|open| &header[open..]);
         let label = [Some(header), bracketed].into_iter().flatten().find(|l| names_only_values(l));
-        label.map_or(Self::UNSTATED, Self::parse)
+        // In `Radiance (W/m2/sr/nm)`, the words before the brackets say it.
+        let stem = header.split(['(', '[']).next().filter(|stem| names_only_values(stem));
+        label.or(stem).map_or(Self::UNSTATED, Self::parse)
     }
 
     pub fn apply(self, spectra: Spectra) -> Spectra {

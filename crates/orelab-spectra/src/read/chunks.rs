@@ -9,9 +9,12 @@ use super::{Note, Reader, Repair, Source};
 use crate::formats::{self, Opened, Opener, Part};
 use crate::{Column, Error, Quantity, Result, Spectra};
 
-/// Files are opened side by side, until there are this many or they are this large together.
-const BATCH_FILES: usize = 256;
+/// Files are opened side by side, until there are this many a thread or they are this large
+/// together. A small batch reuses the memory of the last.
+const BATCH_FILES: usize = 16;
 const BATCH_BYTES: u64 = 32 << 20;
+/// After this many files of one spectrum each, the rest of a folder is expected to be alike.
+const LIKE_FILES: usize = 16;
 /// Under a selector, a large file is sifted this many spectra at a time.
 const SIFTED_ROWS: usize = 4096;
 
@@ -78,6 +81,10 @@ impl Chunks {
             if !chunk.matches(&set) || chunk.len() + set.len() > self.rows {
                 self.held = Some(set);
                 break;
+            }
+            if let Some(current) = self.current.as_ref().filter(|_| chunk.len() == LIKE_FILES) {
+                let files = set.len() + current.opened.len() + current.unopened.len();
+                chunk.reserve(files.min(self.rows - chunk.len()));
             }
             chunk.append(set)?;
         }
@@ -182,7 +189,7 @@ impl Current {
 
     fn open_batch(&mut self, opener: &Opener) {
         let (mut batch, mut bytes) = (Vec::new(), 0);
-        while batch.len() < BATCH_FILES
+        while batch.len() < BATCH_FILES * rayon::current_num_threads()
             && bytes < BATCH_BYTES
             && let Some(path) = self.unopened.pop_front()
         {

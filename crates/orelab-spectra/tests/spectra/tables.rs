@@ -19,6 +19,14 @@ fn every_layout_gives_the_same_spectra() {
         "x\ta\tb\n420,0\t0,3\t0,6\n410,0\t0,2\t0,5\n400,0\t0,1\t0,4\n",
         ",Wavelength (µm),a,b,\n0,0.4,0.1,0.4,\n1,0.41,0.2,0.5,\n2,0.42,0.3,0.6,\n",
         "a,b,Wavelength,Remarks\n0.1,0.4,400,noisy\n0.2,0.5,410,\n0.3,0.6,420,\n",
+        "wl,a,wl,b\n400,0.1,420,0.6\n410,0.2,410,0.5\n420,0.3,400,0.4\n",
+        "a,,b,\nWavelength (nm),%R,Wavelength (nm),%R\n400,10,400,40\n410,20,410,50\n420,30,420,60\n",
+        "Sample,a,b\nWavelength,Reflectance,Reflectance\n400,0.1,0.4\n410,0.2,0.5\n420,0.3,0.6\n",
+        "Wavelength,a,b\nnm,%,%\n400,10,40\n410,20,50\n420,30,60\n",
+        "name,400,410,420\n-,%,%,%\na,10,20,30\nb,40,50,60\n",
+        "ENVI ASCII Plot File [today]\nColumn 1: X Axis\nColumn 2: a~~2\nColumn 3: b~~3\n 400 0.1 0.4\n 410 0.2 0.5\n 420 0.3 0.6\n",
+        "nm,value,sample\n400,0.1,a\n410,0.2,a\n420,0.3,a\n400,0.4,b\n410,0.5,b\n420,0.6,b\n",
+        "hole,Fe,sample,nm,R\nH,61,a,400,0.1\nH,61,a,410,0.2\nH,61,a,420,0.3\nH,58,b,400,0.4\nH,58,b,410,0.5\nH,58,b,420,0.6\n",
         "nm,sample,value\n400,a,0.1\n410,a,0.2\n420,a,0.3\n400,b,0.4\n410,b,0.5\n420,b,0.6\n",
         "name,wavelength,value\na,400,0.1\nb,400,0.4\na,410,0.2\nb,410,0.5\na,420,0.3\nb,420,0.6\n",
     ] {
@@ -163,4 +171,69 @@ proptest! {
             prop_assert_eq!(&read(folder.path().join(name)).unwrap().sets[0], &spectra);
         }
     }
+}
+
+#[test]
+fn each_column_of_wavelengths_serves_the_spectra_beside_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("t.csv");
+    std::fs::write(&path, "wl,a,wl.1,b\n400,0.1,405,0.4\n410,0.2,415,0.5\n420,0.3,,\n").unwrap();
+    let sets = read(&path).unwrap().sets;
+    let axes: Vec<_> = sets.iter().map(Spectra::wavelengths).collect();
+    assert_eq!(axes, [&[400.0, 410.0, 420.0][..], &[405.0, 415.0]]);
+    assert_eq!(sets[1].values(), array![[0.4, 0.5]]);
+}
+
+#[test]
+fn stacked_spectra_are_told_apart_by_all_their_labels_or_refused() {
+    let folder = Folder::new();
+    let table = "name,depth,nm,R\nH,5,400,0.1\nH,5,410,0.2\nH,6,400,0.3\nH,6,410,0.4\n";
+    let spectra = folder.read("t.csv", table);
+    assert_eq!(spectra.values(), array![[0.1, 0.2], [0.3, 0.4]]);
+    assert_eq!(spectra.depths(), Some(&[5.0, 6.0][..]));
+    for table in [
+        "nm,R\n400,0.1\n410,0.2\n400,0.3\n410,0.4\n",
+        "name,nm,R\nH,400,0.1\nH,410,0.2\nH,400,0.3\nH,410,0.4\n",
+    ] {
+        assert!(folder.refusal("t.csv", table).contains("repeat"), "{table}");
+    }
+}
+
+#[test]
+fn what_is_labelled_as_something_else_is_not_taken_for_reflectance() {
+    let folder = Folder::new();
+    for (header, quantity) in [
+        ("Abs", Quantity::Absorbance),
+        ("log(1/R)", Quantity::Absorbance),
+        ("%T", Quantity::Transmittance),
+        ("Kubelka-Munk", Quantity::Other),
+        ("Emissivity", Quantity::Other),
+        ("Radiance (W/m2/sr/nm)", Quantity::Radiance),
+        ("Abs. reflectance", Quantity::Unstated),
+        ("T", Quantity::Unstated),
+    ] {
+        let spectra = folder.read("t.csv", format!("nm,{header}\n400,0.1\n410,0.2\n"));
+        assert_eq!(spectra.quantity(), quantity, "{header}");
+    }
+    let spectra = folder.read("t.csv", "Wavelength,a\n(cm-1),(-)\n4000,0.2\n5000,0.1\n");
+    assert_eq!(spectra.wavelengths(), [2000.0, 2500.0]);
+}
+
+#[test]
+#[ignore = "needs python3 with Spectral Python"]
+fn spectral_python_reads_our_libraries() {
+    const SCRIPT: &str = "import sys; from spectral.io import envi; l = envi.open(sys.argv[1]); \
+        print(l.names, l.bands.centers, l.bands.bandwidths, l.bands.band_unit, l.spectra.tolist())";
+    let folder = Folder::new();
+    let table = folder.write("t.csv", "nm,fwhm,red ochre,007\n400.5,8,0.125,0.5\n410,9,0.25,\n");
+    let library = folder.path().join("t.sli");
+    Conversion::new(Reader::new()).prepare([table]).unwrap().write(&library).unwrap();
+    let mut python = std::process::Command::new("python3");
+    let output = python.args(["-c", SCRIPT]).arg(library.with_extension("hdr")).output().unwrap();
+    assert_eq!(
+        String::from_utf8_lossy(&output.stdout).trim(),
+        "['red ochre', '007'] [400.5, 410.0] [8.0, 9.0] Nanometers [[0.125, 0.25], [0.5, nan]]",
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
 }

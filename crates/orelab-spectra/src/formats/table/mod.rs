@@ -1,18 +1,18 @@
 //! Tables of spectra: along rows, down columns, or a row per value.
 
+mod columns;
+mod long;
 mod shape;
 
-use std::collections::HashMap;
 use std::path::Path;
 
 use ndarray::{Array2, Axis};
 use orelab_table::{Header, Role, Table, is_missing, parse_number};
 use rayon::prelude::*;
-use shape::{NAME_HEADERS, Shape, counts_rows, runs_like_axis};
+use shape::{NAME_HEADERS, Shape, runs_like_axis};
 
 use super::labels::{self, ValueLabel};
-use super::{Opened, as_row, in_order, malformed, name_of, not_spectra};
-use crate::column::pick;
+use super::{Opened, in_order, malformed, not_spectra};
 use crate::spectra::folded;
 use crate::{AxisUnit, Column, Error, Quantity, Reader, Repair, Result, Spectra};
 
@@ -52,7 +52,7 @@ pub fn interpret(
     let sets = match shape {
         Shape::Rows { bands, positions } => reading.rows(&bands, positions)?,
         Shape::Columns { axis } => reading.columns(axis)?,
-        Shape::Long { name, axis, value } => reading.long(name, axis, value)?,
+        Shape::Long { axis, keys, values } => reading.long(axis, &keys, &values)?,
     };
     Ok((sets.into_iter().map(in_order).collect(), reading.repairs))
 }
@@ -116,68 +116,11 @@ impl Reading<'_> {
         let columns = others.into_iter().map(metadata).collect();
         let spectra =
             Spectra { depths, usable, columns, ..self.spectra(wavelengths, values, names)? };
-        let labels = quantities.unwrap_or_default().into_iter().map(ValueLabel::from);
-        Ok(labelled(spectra, &labels.collect::<Vec<_>>()))
-    }
-
-    fn columns(&mut self, axis: TableColumn) -> Result<Vec<Spectra>> {
-        let positions = axis.numbers()?;
-        let unit = self.unit(axis.name(), &positions)?;
-        let to_nanometres = |positions: Vec<f64>| -> Vec<f64> {
-            positions.into_iter().map(|position| unit.to_nanometres(position)).collect()
+        let labels = match quantities {
+            Some(quantities) => quantities.into_iter().map(ValueLabel::from).collect(),
+            None => vec![ValueLabel::of_column(bands[0].unit())],
         };
-        let is_index = |column: TableColumn| column.index() < axis.index() && counts_rows(column);
-        let (remarks, columns): (Vec<_>, Vec<_>) = (self.table.columns())
-            .filter(|&column| column != axis && !is_blank(column) && !is_index(column))
-            .partition(|column| !column.is_numeric() && !column.texts().all(is_missing));
-        let left_out =
-            |column: &TableColumn| format!("left out {:?}, a column of text", column.name());
-        self.repairs.extend(remarks.iter().map(left_out).map(Repair::Table));
-        let (widths, columns): (Vec<_>, Vec<_>) =
-            columns.into_iter().partition(|column| folded(column.name()).starts_with("fwhm"));
-        let fwhm = widths.first().filter(|_| unit != AxisUnit::Wavenumbers).map(|c| c.numbers());
-        let values = self.without_markers(self.table.matrix_transposed(&columns)?);
-        let name = |column: &TableColumn| match (is_unnamed(*column), columns.len()) {
-            (true, 1) => name_of(self.path),
-            (true, _) => format!("{} {}", name_of(self.path), column.index()),
-            (false, 1) if labels::names_only_values(column.name()) => name_of(self.path),
-            (false, _) => column.name().to_owned(),
-        };
-        let names = columns.iter().map(name).collect();
-        let spectra = self.spectra(to_nanometres(positions), values, names)?;
-        let spectra = Spectra { fwhm: fwhm.transpose()?.map(to_nanometres), ..spectra }.checked();
-        let labels: Vec<_> = columns.iter().map(|c| ValueLabel::of_column(c.name())).collect();
-        Ok(labelled(spectra.map_err(|error| malformed(self.path, error))?, &labels))
-    }
-
-    fn long(
-        &mut self,
-        name: TableColumn,
-        axis: TableColumn,
-        value: TableColumn,
-    ) -> Result<Vec<Spectra>> {
-        let positions = axis.numbers()?;
-        let unit = self.unit(axis.name(), &positions)?;
-        let values = self.without_markers(self.table.matrix(&[value])?).into_raw_vec_and_offset().0;
-        let (mut groups, mut places) = (Vec::<(&str, Vec<usize>)>::new(), HashMap::new());
-        for (row, name) in name.labels()?.into_iter().enumerate() {
-            let place = *places.entry(name).or_insert_with(|| {
-                groups.push((name, Vec::new()));
-                groups.len() - 1
-            });
-            groups[place].1.push(row);
-        }
-
-        let label = ValueLabel::of_column(value.name());
-        let spectrum = |(name, rows): (&str, Vec<usize>)| {
-            let wavelengths = rows.iter().map(|&row| unit.to_nanometres(positions[row])).collect();
-            Ok(label.apply(self.spectra(
-                wavelengths,
-                as_row(pick(&values, &rows)),
-                vec![name.to_owned()],
-            )?))
-        };
-        groups.into_iter().map(spectrum).collect()
+        Ok(labelled(spectra, &labels))
     }
 
     fn spectra(
@@ -243,6 +186,21 @@ pub fn labelled(spectra: Spectra, labels: &[ValueLabel]) -> Vec<Spectra> {
         run[0].apply(spectra.select(&(end - run.len()..end).collect::<Vec<_>>()))
     };
     runs.into_iter().map(split).collect()
+}
+
+/// A column's header, with its cell in any row of units.
+fn full_name(column: TableColumn) -> String {
+    format!("{} {}", column.name(), column.unit()).trim_end().to_owned()
+}
+
+/// What a column's header and its cell in any row of units say of its values.
+fn value_label(column: TableColumn) -> ValueLabel {
+    let unit = column.unit().trim_matches(['(', ')', '[', ']']);
+    let together =
+        Some(format!("{} {unit}", column.name())).filter(|both| labels::names_only_values(both));
+    let labels =
+        together.as_deref().into_iter().chain([column.name(), unit]).map(ValueLabel::of_column);
+    labels.into_iter().find(|label| *label != ValueLabel::UNSTATED).unwrap_or(ValueLabel::UNSTATED)
 }
 
 fn is_unnamed(column: TableColumn) -> bool {

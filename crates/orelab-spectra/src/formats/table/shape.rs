@@ -29,7 +29,7 @@ pub enum Shape<'t> {
     /// A column per spectrum, beside this one.
     Columns { axis: Column<'t> },
     /// A row per value.
-    Long { name: Column<'t>, axis: Column<'t>, value: Column<'t> },
+    Long { axis: Column<'t>, keys: Vec<Column<'t>>, values: Vec<Column<'t>> },
 }
 
 impl<'t> Shape<'t> {
@@ -52,21 +52,33 @@ impl<'t> Shape<'t> {
         }
     }
 
-    /// Three columns, of which the one before the values repeats a name.
+    /// Columns that repeat a name or a property of each spectrum, and others that hold its values.
     fn long(columns: &[Column<'t>], axis: Column<'t>) -> Option<Self> {
-        let &[a, b, value] = columns else { return None };
-        let name = if a == axis { b } else { a };
-        let repeats = |column: Column| {
-            column.texts().collect::<HashSet<_>>().len() < axis.table().row_count()
+        let rows = axis.table().row_count();
+        let distinct = |column: Column| column.texts().collect::<HashSet<_>>().len();
+        let bands = distinct(axis);
+        let is_stacked = 3 * bands <= 2 * rows;
+        // Spectra on axes of their own repeat no wavelength, but have few columns.
+        if !is_stacked && columns.len() > 8 {
+            return None;
+        }
+        let is_key = |column: &Column| {
+            let is_name = names_samples(*column) || folded(column.name()) == "band";
+            if is_name || !column.is_numeric() {
+                // Text after the wavelengths of a lone spectrum is only a remark.
+                let leads = columns.len() == 3 && (is_name || column.index() == 0);
+                (is_stacked || leads || is_name && !column.is_numeric()) && distinct(*column) < rows
+            } else {
+                is_stacked
+                    && !labels::names_only_values(column.name())
+                    && distinct(*column) <= rows.div_ceil(bands)
+            }
         };
-        // Text between the wavelengths and the values of a lone spectrum is only a remark.
-        let repeats = repeats(name) && (name == a || repeats(axis) || names_samples(name));
-        let is_name = !name.is_numeric() || names_samples(name) || folded(name.name()) == "band";
-        (value != axis && value.is_numeric() && is_name && repeats).then_some(Self::Long {
-            name,
-            axis,
-            value,
-        })
+        let others = columns.iter().filter(|&&column| column != axis && !counts_rows(column));
+        let (keys, mut values): (Vec<_>, Vec<_>) = others.copied().partition(is_key);
+        values.retain(|column| column.is_numeric());
+        let is_long = !keys.is_empty() && (values.len() == 1 || is_stacked && !values.is_empty());
+        is_long.then_some(Self::Long { axis, keys, values })
     }
 
     fn rows(columns: &[Column<'t>], position: fn(Column<'t>) -> Option<f64>) -> Option<Self> {
@@ -91,6 +103,24 @@ pub fn runs_like_axis(positions: &[f64]) -> bool {
     could_be_axis(positions)
         && 4 * count(|a, b| a < b).max(count(|a, b| a > b)) >= 3 * steps.len()
         && count(|a, b| a > 10.0 * b || b > 10.0 * a) == 0
+}
+
+/// Whether a third or more of the positions come again: more than detectors ever overlap.
+pub fn repeats_bands(positions: &[f64]) -> bool {
+    let distinct = || positions.iter().map(|at| at.to_bits()).collect::<HashSet<_>>().len();
+    crate::axis::detectors(positions).is_none() && 3 * distinct() <= 2 * positions.len()
+}
+
+/// Whether a column is labelled as band positions, and holds them. `Wave Hill` may be a sample.
+pub fn is_axis(column: Column) -> bool {
+    const WORDS: [&str; 3] = ["wavelength", "wavenumber", "wvl"];
+    let name = folded(column.name());
+    let name = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    let is_labelled = ["wl", "nm", "um", "cm", "wave", "lambda"].contains(&name)
+        || WORDS.iter().any(|word| name.starts_with(word))
+        || labels::names_an_axis(column.name())
+            && column.table().names()[..column.index()].iter().any(|name| name == column.name());
+    is_labelled && holds_axis(column)
 }
 
 /// A few cells may be something else, so that reading the column names them.
