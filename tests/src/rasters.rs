@@ -141,6 +141,7 @@ fn every_layout_that_gdal_writes_reads_as_its_source() {
         "",
         "-co INTERLEAVE=BAND",
         "-co ENDIANNESS=BIG",
+        "-co COMPRESS=PACKBITS",
         "-co COMPRESS=LZW -co PHOTOMETRIC=RGB",
         "-co COMPRESS=LZW -co PREDICTOR=2 -co ENDIANNESS=BIG -ot Int32",
         "-co COMPRESS=DEFLATE -co PREDICTOR=3 -co BIGTIFF=YES -ot Float64",
@@ -170,7 +171,7 @@ fn every_layout_that_gdal_writes_reads_as_its_source() {
     let tiff = scratch.path("scaled.tif");
     gdal("gdal_translate", "-b 57 -a_scale 0.5 -a_offset 1", &[&source, &tiff]);
     assert_eq!(open(&tiff).unwrap().pixel(3, 5).unwrap().values[[0, 0]], 1325.5);
-    gdal("gdal_translate", "-b 57 -co COMPRESS=PACKBITS", &[&source, &tiff]);
+    gdal("gdal_translate", "-b 57 -co COMPRESS=ZSTD", &[&source, &tiff]);
     assert!(open(&tiff).unwrap_err().to_string().contains("gdal_translate"));
 }
 

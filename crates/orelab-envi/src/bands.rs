@@ -111,9 +111,30 @@ impl Header {
             .divide_by(self.scale_factor()?.unwrap_or(1.0)))
     }
 
+    /// GDAL writes wavelengths only in band names: `450.5 Nanometers` or `Blue (450.5 Nanometers)`.
+    fn centres_in_names(&self) -> Option<(Vec<f64>, &'static str)> {
+        let layout = self.layout().ok().filter(|_| !self.is_library())?;
+        let names = self.list("band names").filter(|names| names.len() == layout.bands)?;
+        ["Nanometers", "Micrometers"].into_iter().find_map(|unit| {
+            let centres = names.iter().map(|name| {
+                name.trim_end_matches(')')
+                    .strip_suffix(unit)?
+                    .rsplit('(')
+                    .next()?
+                    .trim()
+                    .parse()
+                    .ok()
+            });
+            Some((centres.collect::<Option<_>>()?, unit))
+        })
+    }
+
     fn centres(&self) -> Result<Option<(Vec<f64>, Unit)>, HeaderError> {
-        let Some(centres) = self.per_band("wavelength")? else { return Ok(None) };
-        let stated = self.get(UNITS).unwrap_or("Unknown");
+        let listed =
+            self.per_band("wavelength")?.map(|list| (list, self.get(UNITS).unwrap_or("Unknown")));
+        let Some((centres, stated)) = listed.or_else(|| self.centres_in_names()) else {
+            return Ok(None);
+        };
         let name = stated.to_lowercase().replace("metre", "meter");
         let within = |low, high| centres.iter().all(|centre| (low..high).contains(centre));
         let counts_from = |first: u32| centres.iter().zip(first..).all(|(&c, n)| c == f64::from(n));

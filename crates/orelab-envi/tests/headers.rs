@@ -117,3 +117,14 @@ proptest! {
         prop_assert_eq!(read.layout(), Ok(layout));
     }
 }
+
+#[test]
+fn wavelengths_are_found_in_band_names_as_gdal_writes_them() {
+    let centres = |names: [&str; 2]| {
+        let mut header = Header::new(&Layout::new(1, 1, 2, DataType::U8));
+        header.set_list("band names", names).wavelengths_nm().unwrap()
+    };
+    assert_eq!(centres(["450.5 Nanometers", "Red (x) (650 Nanometers)"]), Some(vec![450.5, 650.0]));
+    assert_eq!(centres(["0.45 Micrometers", "2.2 Micrometers"]), Some(vec![450.0, 2200.0]));
+    assert_eq!(centres(["450 Nanometers", "Band 2"]), None);
+}

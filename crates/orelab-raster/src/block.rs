@@ -19,6 +19,7 @@ pub struct Block {
     window: Window,
     planes: Vec<Vec<u8>>,
     quality: Vec<u8>,
+    mask: Vec<u8>,
 }
 
 impl Block {
@@ -26,7 +27,8 @@ impl Block {
         self.window = window;
         self.planes.resize_with(image.planes.len(), Vec::new);
         let planes = image.planes.iter().zip(&mut self.planes);
-        for (plane, bytes) in planes.chain(image.quality.iter().zip([&mut self.quality])) {
+        let planes = planes.chain(image.quality.iter().zip([&mut self.quality]));
+        for (plane, bytes) in planes.chain(image.mask.iter().zip([&mut self.mask])) {
             plane.load(window, bytes, expander)?;
         }
         Ok(())
@@ -64,6 +66,17 @@ impl Block {
             }
         }
 
+        if let Some(plane) = &image.mask {
+            let (pixel, size) = (plane.pixel_bytes(), plane.data_type.size());
+            for (row, values) in rows.clone().zip(values.chunks_mut(window.width * bands)) {
+                let flags = self.mask[(row * self.window.width + left) * pixel..].chunks(pixel);
+                for (spectrum, flag) in values.chunks_mut(bands).zip(flags) {
+                    if flag[pixel - size..].iter().all(|&byte| byte == 0) {
+                        spectrum.fill(f64::NAN);
+                    }
+                }
+            }
+        }
         tile.quality = image.quality.as_ref().map(|plane| {
             let low = usize::from(plane.byte_order == ByteOrder::Big);
             let mut classes = Vec::with_capacity(pixels);

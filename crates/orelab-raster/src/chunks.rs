@@ -16,6 +16,7 @@ pub enum Compression {
     None,
     Lzw,
     Deflate,
+    PackBits,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +36,8 @@ pub struct Chunks {
     pub ranges: Vec<(u64, u64)>,
     /// The no-data value, or zero.
     pub blank: f64,
+    /// Whether each pixel is one bit, as in a mask. It is loaded as a byte.
+    pub is_bits: bool,
     pub compression: Compression,
     pub predictor: Predictor,
 }
@@ -85,11 +88,34 @@ impl Chunks {
         bytes: &mut [u8],
         expander: &mut Expander,
     ) -> io::Result<()> {
+        let width = self.shape[1];
+        if !self.is_bits {
+            return self.read_stored(plane, rows, width * plane.pixel_bytes(), bytes, expander);
+        }
+        let row_bytes = width.div_ceil(8);
+        self.read_stored(plane, rows, row_bytes, &mut bytes[..rows.height * row_bytes], expander)?;
+        // Last first, so that no bit is overwritten before it is read.
+        for row in (0..rows.height).rev() {
+            for column in (0..width).rev() {
+                bytes[row * width + column] =
+                    bytes[row * row_bytes + column / 8] >> (7 - column % 8) & 1;
+            }
+        }
+        Ok(())
+    }
+
+    fn read_stored(
+        &self,
+        plane: &Plane,
+        rows: Window,
+        row_bytes: usize,
+        bytes: &mut [u8],
+        expander: &mut Expander,
+    ) -> io::Result<()> {
         let [height, width] = self.shape;
         let index = rows.row / height * plane.width.div_ceil(width) + rows.column / width;
         let (offset, length) = self.ranges[index];
         let (file, size) = (&plane.source.file, plane.data_type.size());
-        let row_bytes = width * plane.pixel_bytes();
         if length == 0 {
             let blank = plane.encode(self.blank);
             bytes.chunks_mut(size).for_each(|value| value.copy_from_slice(&blank));
@@ -188,6 +214,23 @@ impl Expander {
             let status = stream.decompress(&self.packed, bytes, flate2::FlushDecompress::None);
             return status.is_ok() && stream.total_out() == bytes.len() as u64;
         }
+        if compression == Compression::PackBits {
+            return unpack_bits(&self.packed, bytes).is_some();
+        }
         lzw::expand(&self.packed, bytes, &mut self.lzw)
     }
+}
+
+/// PackBits (TIFF 6.0, section 9): a signed count, then bytes to copy or one byte to repeat.
+fn unpack_bits(mut packed: &[u8], mut bytes: &mut [u8]) -> Option<()> {
+    while !bytes.is_empty() {
+        let count = packed.split_off_first()?.cast_signed();
+        let length = (usize::from(count.unsigned_abs()) + 1).min(bytes.len());
+        match count {
+            i8::MIN => {}
+            0.. => bytes.split_off_mut(..length)?.copy_from_slice(packed.split_off(..length)?),
+            _ => bytes.split_off_mut(..length)?.fill(*packed.split_off_first()?),
+        }
+    }
+    Some(())
 }

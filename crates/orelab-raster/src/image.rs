@@ -36,6 +36,8 @@ pub struct Image {
     pub(crate) planes: Vec<Plane>,
     /// One band of 16 bits.
     pub(crate) quality: Option<Plane>,
+    /// A pixel is no-data where the last band of this is zero.
+    pub(crate) mask: Option<Plane>,
     pub(crate) scale: Scale,
     pub(crate) sensor: Option<String>,
     pub(crate) georeference: Option<Georeference>,
@@ -129,7 +131,7 @@ impl Image {
 
     /// The same image, giving its numbers as they are stored: not scaled, and nothing masked.
     pub fn stored(&self) -> Self {
-        let mut image = Self { quality: None, scale: Scale::Unstated, ..self.clone() };
+        let mut image = Self { quality: None, mask: None, scale: Scale::Unstated, ..self.clone() };
         image.planes.iter_mut().for_each(|plane| (plane.no_data, plane.divisor) = (None, 1.0));
         image.channels.iter_mut().for_each(|channel| (channel.gain, channel.offset) = (1.0, 0.0));
         image

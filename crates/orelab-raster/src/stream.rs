@@ -112,7 +112,7 @@ impl Image {
     }
 
     fn pixel_bytes(&self) -> usize {
-        self.planes.iter().chain(&self.quality).map(Plane::pixel_bytes).sum()
+        self.planes.iter().chain(&self.quality).chain(&self.mask).map(Plane::pixel_bytes).sum()
     }
 
     fn stream<S: Default, T: Send, E: From<Error> + Send>(

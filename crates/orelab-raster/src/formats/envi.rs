@@ -101,6 +101,7 @@ pub fn describe(
         channels,
         planes,
         quality: None,
+        mask: None,
         scale,
         sensor: sensor.map(str::to_owned),
         georeference: None,

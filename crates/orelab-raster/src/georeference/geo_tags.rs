@@ -8,6 +8,7 @@ use tiff::decoder::ifd::Value;
 use tiff::encoder::{DirectoryEncoder, TiffKind};
 use tiff::tags::Tag;
 
+use super::map_info::authority;
 use super::{Georeference, Original, System};
 
 const MODEL_TYPE: u16 = 1024;
@@ -101,7 +102,7 @@ impl GeoTags {
 }
 
 impl Georeference {
-    pub(crate) fn from_tiff(tags: GeoTags) -> Option<Self> {
+    fn from_tiff(tags: GeoTags) -> Option<Self> {
         let transform = match (&tags.pixel_scale[..], &tags.tie_points[..], &tags.matrix[..]) {
             (&[dx, dy, ..], &[column, row, _, x, y, ..], _) if dx != 0.0 && dy != 0.0 => {
                 // GDAL takes a negative height to be a writer's slip, and the image to be north-up.
@@ -115,6 +116,25 @@ impl Georeference {
             [place.transform[0], place.transform[3]] = place.to_map(-0.5, -0.5);
         }
         Some(Self { original: Original::Tiff(tags), ..place })
+    }
+
+    /// As GDAL has it: an `.aux.xml` file overrules the tags, and a world file stands in for them.
+    pub(crate) fn from_tiff_and_sidecars(
+        tags: GeoTags,
+        transform: Option<[f64; 6]>,
+        wkt: Option<&str>,
+        world: impl FnOnce() -> crate::Result<Option<[f64; 6]>>,
+    ) -> crate::Result<Option<Self>> {
+        let stated =
+            |wkt: &str| authority(wkt).map_or_else(|| System::Wkt(wkt.into()), System::Epsg);
+        let system = wkt.map_or_else(|| tags.system(), stated);
+        let transform = match (transform, Self::from_tiff(tags)) {
+            (None, Some(place)) if place.system == system => return Ok(Some(place)),
+            (None, Some(place)) => Some(place.transform),
+            (None, None) => world()?,
+            (transform, _) => transform,
+        };
+        Ok(transform.map(|transform| Self { transform, system, original: Original::None }))
     }
 
     pub(crate) fn to_tiff(&self) -> Result<GeoTags, String> {

@@ -143,6 +143,6 @@ impl Georeference {
 }
 
 /// The EPSG code with which well-known text ends, if it names one for the whole system.
-fn authority(wkt: &str) -> Option<u16> {
+pub(super) fn authority(wkt: &str) -> Option<u16> {
     wkt.rsplit_once("AUTHORITY[\"EPSG\",\"")?.1.strip_suffix("\"]]")?.parse().ok()
 }

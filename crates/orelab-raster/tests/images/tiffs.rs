@@ -39,9 +39,12 @@ fn compressed_strips_read_whole_and_in_part() {
 fn a_damaged_tiff_never_panics_and_a_short_one_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.tif");
-    for compression in
-        [Compression::Uncompressed, Compression::Lzw, Compression::Deflate(DeflateLevel::Fast)]
-    {
+    for compression in [
+        Compression::Uncompressed,
+        Compression::Packbits,
+        Compression::Lzw,
+        Compression::Deflate(DeflateLevel::Fast),
+    ] {
         write_tiff::<colortype::Gray16>(&path, &pattern((9, 4, 1)), compression, Predictor::None);
         let sound = std::fs::read(&path).unwrap();
         for position in 0..sound.len() {
@@ -109,4 +112,82 @@ fn a_scene_is_scaled_by_its_level_2_factors_and_classed_by_its_quality_band() {
     std::fs::write(folder.path().join("scene_MTL.txt"), metadata.replace("LEVEL2", "OTHER"))
         .unwrap();
     assert_refused(open(folder.path()), "Level-2");
+}
+
+#[test]
+fn a_world_file_and_an_auxiliary_file_place_and_scale_a_plain_tiff() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name| folder.path().join(name);
+    write_tiff::<colortype::Gray16>(
+        &path("a.tif"),
+        &pattern((2, 2, 1)),
+        Compression::Packbits,
+        Predictor::None,
+    );
+    std::fs::write(path("a.tfw"), "30,0\r\n0\r\n0\r\n-30\r\n1015\r\n4985\r\n").unwrap();
+    let auxiliary = r#"<PAMDataset><SRS>PROJCS["x",AUTHORITY["EPSG","32650"]]</SRS>
+        <PAMRasterBand band="1"><NoDataValue>7.0E+00</NoDataValue><Scale>0.5</Scale>
+        <Metadata><MDI key="wavelength">900</MDI></Metadata></PAMRasterBand></PAMDataset>"#;
+    std::fs::write(path("a.tif.aux.xml"), auxiliary).unwrap();
+    let image = open(path("a.tif")).unwrap();
+    let place = image.georeference().unwrap();
+    assert_eq!(
+        (place.transform(), place.epsg()),
+        ([1000.0, 30.0, 0.0, 5000.0, 0.0, -30.0], Some(32650))
+    );
+    assert_eq!((image.wavelengths_nm(), image.files().len()), (Some(vec![900.0]), 3));
+    let values = whole(&image);
+    assert!(values[[1, 0]].is_nan() && values[[2, 0]] == 15.5);
+
+    std::fs::write(path("a.tfw"), "30\n0\n").unwrap();
+    assert_refused(open(path("a.tif")), "a.tfw: expected six numbers");
+}
+
+#[test]
+#[ignore = "needs GDAL"]
+fn what_gdal_masks_is_no_data() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name| folder.path().join(name);
+    let values = pattern((45, 43, 2)).mapv(|value| value % 5.0);
+    let header = "ENVI\nsamples = 43\nlines = 45\nbands = 2\ndata type = 1\ninterleave = bip\n\
+                  map info = {UTM, 1, 1, 5e5, 7e6, 2, 2, 50, North, WGS-84}\n\
+                  wavelength units = Nanometers\nwavelength = {800, 900}\n";
+    std::fs::write(path("a.hdr"), header).unwrap();
+    std::fs::write(path("a.img"), Vec::from_iter(values.iter().map(|&value| value as u8))).unwrap();
+    let expected = Array3::from_shape_fn(values.dim(), |(row, column, band)| {
+        if values[[row, column, 0]] == 0.0 { -1.0 } else { values[[row, column, band]] }
+    });
+    let internal = "gdal_translate -mask 1 --config GDAL_TIFF_INTERNAL_MASK YES";
+    for (name, line) in [
+        ("strips.tif", internal.to_owned()),
+        ("tiles.tif", format!("{internal} -co TILED=YES -co BLOCKXSIZE=16 -co BLOCKYSIZE=16")),
+        ("packed.tif", format!("{internal} -co COMPRESS=PACKBITS")),
+        ("beside.tif", "gdal_translate -mask 1 --config GDAL_TIFF_INTERNAL_MASK NO".to_owned()),
+        (
+            "alpha.tif",
+            "gdal_translate -b 1 -b 2 -b mask -colorinterp_3 alpha -co PHOTOMETRIC=MINISBLACK"
+                .to_owned(),
+        ),
+    ] {
+        let source = if name == "alpha.tif" { "strips.tif" } else { "a.img" };
+        let mut words = line.split(' ');
+        let mut command = std::process::Command::new(words.next().unwrap());
+        assert!(
+            command
+                .args(words)
+                .arg("-q")
+                .args([path(source), path(name)])
+                .status()
+                .unwrap()
+                .success()
+        );
+        let image = open(path(name)).unwrap();
+        assert_eq!(image.wavelengths_nm(), Some(vec![800.0, 900.0]), "{name}");
+        assert_eq!(
+            streamed(&image).mapv(|v| if v.is_nan() { -1.0 } else { v }),
+            expected,
+            "{name}"
+        );
+        assert!(image.pixel(44, 42).is_ok() && whole(&image.stored()).iter().all(|v| !v.is_nan()));
+    }
 }

@@ -30,14 +30,50 @@ impl Metadata {
         Ok(Self(document.root_element().children().filter_map(item).collect()))
     }
 
+    /// Adds the items of an `.aux.xml` file, which overrule the tag's.
+    pub fn add_auxiliary(&mut self, xml: &str) -> Result<(), roxmltree::Error> {
+        const ELEMENTS: [&str; 6] =
+            ["SRS", "GeoTransform", "NoDataValue", "Scale", "Offset", "Description"];
+        let document = roxmltree::Document::parse(xml)?;
+        let item = |node: roxmltree::Node| {
+            let (parent, tag) = (node.parent_element()?, node.tag_name().name());
+            let (name, owner) = match node.attribute("key") {
+                Some(key) if !["scale", "offset"].contains(&&*key.to_lowercase()) => {
+                    (key, parent.parent_element()?)
+                }
+                None if ELEMENTS.contains(&tag) => (tag, parent),
+                _ => return None,
+            };
+            let band = match owner.tag_name().name() {
+                "PAMDataset" => None,
+                "PAMRasterBand" => {
+                    Some(owner.attribute("band")?.parse::<usize>().ok()?.checked_sub(1)?)
+                }
+                _ => return None,
+            };
+            Some(((name.to_lowercase(), band), node.text()?.trim().to_owned()))
+        };
+        self.0.extend(document.descendants().filter_map(item));
+        Ok(())
+    }
+
+    /// Whether the band has a wavelength.
+    pub fn is_spectral(&self, band: usize) -> bool {
+        ["wavelength", "central_wavelength_um"]
+            .iter()
+            .any(|name| self.get(name, Some(band)).is_some())
+    }
+
     pub fn get(&self, name: &str, band: Option<usize>) -> Option<&str> {
         self.0.get(&(name.to_owned(), band)).map(String::as_str)
     }
 
     /// Restates the items under ENVI's keys, so that both formats are interpreted alike.
-    pub fn add_to(&self, header: &mut Header, bands: usize) {
+    /// The `alpha` band has none, and borrows the first's.
+    pub fn add_to(&self, header: &mut Header, bands: usize, alpha: Option<usize>) {
         let mut list = |key, name, default: Option<&'static str>| {
-            let items = (0..bands).map(|band| self.get(name, Some(band)).or(default));
+            let items = (0..bands).map(|band| if Some(band) == alpha { 0 } else { band });
+            let items = items.map(|band| self.get(name, Some(band)).or(default));
             items.collect::<Option<Vec<_>>>().map(|items| _ = header.set_list(key, items)).is_some()
         };
         list("data gain values", "scale", Some("1"));

@@ -2,6 +2,7 @@
 
 mod metadata;
 mod read;
+mod sidecars;
 mod write;
 
 pub use read::open;
