@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Callable
+from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
@@ -101,7 +102,9 @@ def last_column(header: str, divisor: float) -> Callable[[Path], Floats]:
 
 def asd(race: Race) -> Rivals:
     """Read ASD files. NumPy only divides the two arrays, at offsets that it is told, and keeps neither."""
-    from pyASDReader import ASDFile
+    # Importing it starts a log file in the current folder.
+    with chdir(race.folder):
+        from pyASDReader import ASDFile
 
     def content(nm: Floats, spectrum: Floats) -> bytes:
         header = bytearray(struct.pack("<3s183xBiffB4xH278x", b"as7", 1, 10**9, nm[0], 1, 2, len(nm)))

@@ -158,29 +158,22 @@ fn what_gdal_masks_is_no_data() {
         if values[[row, column, 0]] == 0.0 { -1.0 } else { values[[row, column, band]] }
     });
     let internal = "gdal_translate -mask 1 --config GDAL_TIFF_INTERNAL_MASK YES";
+    let translate = |line: &str, source, target| {
+        let mut words = line.split(' ');
+        let mut command = std::process::Command::new(words.next().unwrap());
+        command.args(words).arg("-q").args([path(source), path(target)]);
+        assert!(command.status().unwrap().success());
+    };
+    translate(internal, "a.img", "masked.tif");
+    translate("gdal_translate -b 1 -b 2 -b mask -ot UInt16", "masked.tif", "three.tif");
     for (name, line) in [
         ("strips.tif", internal.to_owned()),
         ("tiles.tif", format!("{internal} -co TILED=YES -co BLOCKXSIZE=16 -co BLOCKYSIZE=16")),
         ("packed.tif", format!("{internal} -co COMPRESS=PACKBITS")),
         ("beside.tif", "gdal_translate -mask 1 --config GDAL_TIFF_INTERNAL_MASK NO".to_owned()),
-        (
-            "alpha.tif",
-            "gdal_translate -b 1 -b 2 -b mask -colorinterp_3 alpha -co PHOTOMETRIC=MINISBLACK"
-                .to_owned(),
-        ),
+        ("alpha.tif", "gdal_translate -colorinterp_3 alpha".to_owned()),
     ] {
-        let source = if name == "alpha.tif" { "strips.tif" } else { "a.img" };
-        let mut words = line.split(' ');
-        let mut command = std::process::Command::new(words.next().unwrap());
-        assert!(
-            command
-                .args(words)
-                .arg("-q")
-                .args([path(source), path(name)])
-                .status()
-                .unwrap()
-                .success()
-        );
+        translate(&line, if name == "alpha.tif" { "three.tif" } else { "a.img" }, name);
         let image = open(path(name)).unwrap();
         assert_eq!(image.wavelengths_nm(), Some(vec![800.0, 900.0]), "{name}");
         assert_eq!(
