@@ -42,6 +42,24 @@ fn every_feature_gets_a_row() {
 }
 
 #[test]
+fn quotients_need_a_scale_and_a_table_is_not_named_as_a_map() {
+    let scratch = Scratch::new();
+    scratch.write("swir.csv", SPECTRA);
+    let line = "features swir.csv --window 2180:2220 --no-hull";
+    assert!(scratch.exits_with(1, &format!("{line} -o out.csv")).contains("--unit"));
+    scratch.run(&format!("{line} --unit 50 -o out.csv"));
+    assert!(scratch.read("out.csv").contains("dip,2200,"));
+    assert!(scratch.exits_with(1, &format!("{line} --unit 50 -o out.tif")).contains(".csv"));
+
+    let header = "ENVI\nsamples = 1\nlines = 1\nbands = 3\ndata type = 1\ninterleave = bip\n\
+                  wavelength = {2180, 2200, 2220}\n";
+    scratch.write("cube.hdr", header);
+    scratch.write("cube.img", [100, 80, 100]);
+    let line = "features cube.hdr --window 2180:2220 --fit band --no-hull -o out.tif";
+    assert!(scratch.exits_with(1, line).contains("no hull quotients"));
+}
+
+#[test]
 fn a_job_that_cannot_be_done_says_why_and_writes_nothing() {
     let scratch = Scratch::new();
     scratch.write("swir.csv", SPECTRA);

@@ -97,7 +97,7 @@ impl TableWriter {
     /// Starts a table with these column names.
     ///
     /// # Errors
-    /// If the file cannot be created, or its name promises a workbook.
+    /// If the file cannot be created, or its name promises a workbook or an image.
     pub fn create(
         path: impl AsRef<Path>,
         names: impl IntoIterator<Item = impl Display>,
@@ -157,7 +157,10 @@ impl Format {
     fn of(file: &str, width: usize) -> io::Result<Self> {
         let name = file.to_lowercase();
         let plain = name.strip_suffix(".gz").unwrap_or(&name);
-        if plain.ends_with(".xlsx") || plain.ends_with(".xls") {
+        if [".xlsx", ".xls", ".tif", ".tiff", ".img", ".sli", ".hdr"]
+            .iter()
+            .any(|end| plain.ends_with(end))
+        {
             return Err(io::Error::other("tables are written as text, so end the name in .csv"));
         }
         let separator = if plain.ends_with(".tsv") { b'\t' } else { b',' };

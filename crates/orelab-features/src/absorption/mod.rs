@@ -151,6 +151,11 @@ impl Absorption {
         Self { max_gap_nm, ..self }
     }
 
+    /// Whether values must be fractions. Dividing by the hull makes any scale do.
+    pub fn depends_on_scale(&self) -> bool {
+        self.continuum == Continuum::AlreadyRemoved
+    }
+
     /// The window that is measured.
     pub fn window(&self) -> Window {
         self.window

@@ -3,7 +3,7 @@ use std::path::Path;
 use orelab_core::Monitor;
 use orelab_features::Absorption;
 use orelab_raster::{Image, Output};
-use orelab_spectra::OverlapMerge;
+use orelab_spectra::{OverlapMerge, could_be_fractions};
 
 use super::{Detail, Error, metrics};
 use crate::tally::Tally;
@@ -38,6 +38,9 @@ pub fn map_features(
         &output,
         monitor,
         |tile, mut mapped| {
+            if absorption.depends_on_scale() && !tile.values.outer_iter().all(could_be_fractions) {
+                return Err(Error::NotQuotients { path: image.path().into() });
+            }
             let features = absorption.measure(&wavelengths[read.clone()], &tile.values)?;
             for (mut pixel, feature) in mapped.outer_iter_mut().zip(&features) {
                 pixel.iter_mut().zip(metrics(feature)).for_each(|(band, value)| *band = value);

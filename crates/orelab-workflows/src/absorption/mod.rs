@@ -31,6 +31,16 @@ pub enum Error {
         /// The image.
         path: std::path::PathBuf,
     },
+    /// An image that is said to hold hull quotients has values far above 1.
+    #[error(
+        "{} holds values far above 1, which are no hull quotients: give its header a \
+         `reflectance scale factor`, or let the hull be removed",
+        path.display()
+    )]
+    NotQuotients {
+        /// The image.
+        path: std::path::PathBuf,
+    },
     /// A parameter is out of range, or the bands do not suit the window.
     #[error(transparent)]
     Features(#[from] orelab_features::Error),

@@ -36,7 +36,8 @@ impl FeatureTable {
     /// Measures a set of spectra, and adds their rows.
     ///
     /// # Errors
-    /// If a parameter is out of range, the wavelengths do not increase, or the disk refuses.
+    /// If a parameter is out of range, the wavelengths do not increase, quotients cannot be
+    /// fractions, or the disk refuses.
     pub fn add(&mut self, spectra: Spectra) -> Result<(), Error> {
         let names = spectra.names().to_vec();
         let rows = match self.measure(spectra) {
@@ -44,7 +45,7 @@ impl FeatureTable {
             Err(Error::Features(error)) if error.is_lack_of_bands() => {
                 return Ok(self.table.refuse(&names, NOT_COVERED, error.into())?);
             }
-            Err(error @ Error::Spectra(_)) => {
+            Err(error @ Error::Spectra(orelab_spectra::Error::NotReflectance { .. })) => {
                 return Ok(self.table.refuse(&names, NOT_REFLECTANCE, error)?);
             }
             Err(error) => return Err(error),
@@ -58,7 +59,10 @@ impl FeatureTable {
 
     /// Each feature, with the row of its spectrum.
     fn measure(&self, spectra: Spectra) -> Result<Vec<(usize, Feature)>, Error> {
-        let spectra = spectra.into_relative_reflectance()?;
+        let spectra = match self.absorption.depends_on_scale() {
+            true => spectra.into_reflectance()?,
+            false => spectra.into_relative_reflectance()?,
+        };
         let (wavelengths, values) = (spectra.wavelengths(), spectra.values());
         if self.detail != Detail::EveryFeature {
             return Ok(self
