@@ -174,8 +174,10 @@ fn a_log_s_metres_go_into_composite_and_its_inputs_are_safe() {
         );
     }
     assert!(scratch.read("out/report.html").contains("Picked from the core"));
-    scratch.run("composite --assay out/metres.csv --length 10 -o composites.csv");
-    assert_eq!(scratch.read("composites.csv").lines().count(), 1 + 8);
+    scratch.write("collar.csv", "hole,x,y,z\nSIMULATED,0,0,500\n");
+    scratch
+        .run("composite --assay out/metres.csv --collar collar.csv --length 2 -o composites.csv");
+    assert_eq!(scratch.read("composites.csv").lines().count(), 1 + 40);
 
     assert!(scratch.exits_with(1, "iron log log.csv -o .").contains("is an input"));
     scratch.exits_with(2, "iron log log.csv --model m --hematite log.csv -o out");

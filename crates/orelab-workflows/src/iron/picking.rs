@@ -164,12 +164,14 @@ impl Cloud {
             }
         };
 
-        // The elbow is farthest from the chord, over wavelength, FWHM and asymmetry.
+        // The elbow is farthest from the chord, over wavelength, FWHM and asymmetry, and in the
+        // spectra too: a bend in the metrics alone can be a mixture.
         let place = |(band, _): &Band| [band.wavelength, band.fwhm, band.asymmetry];
         let places = Array2::from(self.bands.iter().map(place).collect::<Vec<_>>());
         let places = ZScores::fit(&places)?.apply(&places)?;
         let off_chord = |points, row| offset(points, ends, row);
-        let elbow = highest(&ochreous, |row| off_chord(&places, row));
+        let elbow =
+            highest(&ochreous, |row| off_chord(&places, row) * off_chord(&self.points, row));
         Ok([
             hematite,
             elbow.filter(|&row| off_chord(&self.points, row) >= MIN_OFFSET),
@@ -185,7 +187,7 @@ impl Cloud {
         // After the last true corner comes a cliff, and then the level floor of the noise.
         let count = (2..found.len().saturating_sub(2)).rfind(|&next| {
             height(next) < (0.4 * height(next - 1)).min(0.05 * height(1))
-                && height(next - 1) > 0.01 * height(1)
+                && height(next - 1) > 0.005 * height(1)
                 && (height(next + 2) > 0.6 * height(next) || height(next) < 0.005 * height(1))
         })?;
         let mut classes = [const { Vec::new() }; 3];

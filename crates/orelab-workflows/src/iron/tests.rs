@@ -195,7 +195,7 @@ fn a_mineral_without_a_tip_is_never_invented() {
             assert!(if at == missing as usize {
                 share.is_nan()
             } else {
-                (share - truth[[row, at]]).abs() < 0.1
+                (share - truth[[row, at]]).abs() < 0.05
             });
         }
     }

@@ -47,9 +47,10 @@ impl SpectralModel {
             .collect();
         let has_colour = known[..=bin(580.0)].iter().all(|&known| known);
         let library = Library { oxides: oxides.map(bridged_rows), others: bridged_rows(others) };
+        let absent = endmembers.unresolved().first().map(|&mineral| mineral as usize);
         Ok(Self {
             regression: ShapeRegression::fit(&library, has_colour, seed)?,
-            unmixer: BayesianUnmixer::fit(&library, known, seed)?,
+            unmixer: BayesianUnmixer::fit(&library, known, absent, seed)?,
         })
     }
 

@@ -72,11 +72,18 @@ pub(super) struct BayesianUnmixer {
     members: [Array2<f64>; 3],
     /// The bins that every member has.
     known: Vec<bool>,
+    /// An oxide without spectra of its own, whose amount is held at zero.
+    absent: Option<usize>,
     scenarios: Vec<Scenario>,
 }
 
 impl BayesianUnmixer {
-    pub fn fit(library: &Library, known: Vec<bool>, seed: u64) -> Result<Self> {
+    pub fn fit(
+        library: &Library,
+        known: Vec<bool>,
+        absent: Option<usize>,
+        seed: u64,
+    ) -> Result<Self> {
         let none = Departure::NONE;
         let new_hematite = Departure { novelty: [1.0, 0.0, 0.0], ..none };
         let all_new = Departure { novelty: [1.0; 3], dilution: 0.1, ..none };
@@ -106,7 +113,7 @@ impl BayesianUnmixer {
                 &orelab_mixing::most_different(&centred(class.clone()), counts[oxide]),
             )
         });
-        Ok(Self { members, known, scenarios })
+        Ok(Self { members, known, absent, scenarios })
     }
 
     /// For each of `rows`: the estimate, and χ² per bin. Other rows, and those with too few bins,
@@ -174,10 +181,13 @@ impl BayesianUnmixer {
         let products = gram(&whitened) + spread.powi(-2);
         let log_scale = cholesky.lower().diag().ln().sum() + spread.ln();
         let [h, o, v] = self.members.each_ref().map(Array2::nrows);
+        let prior = |oxide| if self.absent == Some(oxide) { 1e12 } else { 1.0 };
         let triple = |at: usize| {
             let members = [at / (o * v), h + at / v % o, h + o + at % v];
             let precision = [0, 1, 2].map(|row| {
-                [0, 1, 2].map(|to| products[[members[row], members[to]]] + f64::from(row == to))
+                [0, 1, 2].map(|to| {
+                    products[[members[row], members[to]]] + prior(row) * f64::from(row == to)
+                })
             });
             let (covariance, determinant) = invert(precision);
             Triple { members, covariance, log_weight: -log_scale - 0.5 * determinant.ln() }
