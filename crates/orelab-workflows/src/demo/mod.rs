@@ -3,6 +3,7 @@
 //! The inputs are written beside the results, so each step can be repeated with the command line.
 
 mod drillholes;
+mod reports;
 mod spectra;
 
 use std::io::Write;
@@ -47,7 +48,10 @@ pub fn run(folder: impl AsRef<Path>, seed: u64, monitor: Monitor<'_>) -> Result<
         );
         let mut stage = Stage { folder, seed, monitor, page, outcomes: Vec::new() };
         spectra::to_proportions(&mut stage)?;
+        reports::iron_log(&mut stage)?;
         drillholes::to_blocks(&mut stage)?;
+        reports::comparison(&mut stage)?;
+        reports::domains(&mut stage)?;
 
         let index = folder.join("index.html");
         let mut file = AtomicFile::create(&index)?;

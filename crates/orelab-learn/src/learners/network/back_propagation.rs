@@ -41,6 +41,14 @@ impl Loss<'_> {
         }
     }
 
+    /// Two classes need one logit, so the first is held at 0. Training both would double the step.
+    fn pin(self, output: &mut Affine) {
+        if matches!(self, Self::CrossEntropy { count: 2, .. }) {
+            output.weights.column_mut(0).fill(0.0);
+            output.intercepts[0] = 0.0;
+        }
+    }
+
     /// Turns the outputs for the samples `batch` into their gradients, and returns the summed loss.
     fn differentiate(self, outputs: &mut Array2<f64>, batch: &[usize]) -> f64 {
         match self {
@@ -76,6 +84,7 @@ pub(super) fn train(
     (widths[0], widths[network.layers + 1]) = (rows.ncols(), loss.outputs());
     let start = |sides: &[usize]| random_layer(sides[0], sides[1], network.activation, &mut random);
     let mut layers: Vec<Affine> = widths.windows(2).map(start).collect();
+    loss.pin(&mut layers[network.layers]);
     let mut adam = Adam::new(&layers, network.learning_rate);
 
     let task = monitor.task("epochs", network.epochs);
@@ -90,6 +99,7 @@ pub(super) fn train(
             let (sum, gradients) = gradients(&layers, network.activation, inputs, loss, batch)?;
             mean_loss += sum / order.len() as f64;
             adam.step(&mut layers, &gradients, batch.len(), network.alpha);
+            loss.pin(&mut layers[network.layers]);
         }
         if !mean_loss.is_finite() {
             let reason = "the loss overflowed: lower learning_rate".to_owned();
