@@ -159,26 +159,25 @@ fn a_code_for_unsampled_core_is_no_detection_limit() {
     let scratch = Scratch::new();
     scratch.write("c.csv", "hole,x,y,z\nA,0,0,0\n");
     for (code, expected) in
-        [("-99.9", 60.0), ("-9", 60.0), ("-111", 60.0), ("-500", 60.0), ("-2", 30.5)]
+        [("-99.9", 60.0), ("-9", 32.25), ("-111", 60.0), ("-500", 60.0), ("-2", 30.5)]
     {
         scratch.write("a.csv", format!("hole,from,to,Fe\nA,0,5,60\nA,5,10,{code}\n"));
         assert_eq!(column(&composited(&scratch, ""), "Fe"), [expected], "{code}");
     }
-    scratch.write("a.csv", "hole,from,to,Fe\nA,0,5,60\nA,5,10,-9\n");
-    assert_eq!(column(&composited(&scratch, "--negatives detection-limit"), "Fe"), [32.25]);
+    scratch.write("a.csv", "hole,from,to,Fe\nA,0,5,60\nA,5,10,-111\n");
+    assert_eq!(column(&composited(&scratch, "--negatives detection-limit"), "Fe"), [57.75]);
     assert_eq!(column(&composited(&scratch, "--missing 60"), "sampled_length"), [0.0]);
 }
 
 #[test]
-fn a_missing_code_is_no_collar_and_no_bearing() {
+fn a_missing_code_is_a_place_but_no_bearing() {
     let scratch = Scratch::new();
     scratch.write("c.csv", "hole,x,y,z\nA,-99,0,300\nB,-80,0,-999\nC,-120,0,310\n");
     scratch.write("a.csv", "hole,from,to,Cu\nA,0,10,1\nB,0,10,2\n");
     scratch.write("s.csv", "hole,at,az,dip\nA,0,0,60\nA,4,-99,60\n");
     let out = composited(&scratch, "--survey s.csv --findings f.csv");
-    assert_eq!(column(&out, "x"), [-99.0]);
-    let findings = scratch.read("f.csv");
-    assert!(findings.contains("no collar,B") && findings.contains("impossible survey,A"));
+    assert_eq!((column(&out, "x"), column(&out, "z")[1]), (vec![-99.0, -80.0], -1004.0));
+    assert!(scratch.read("f.csv").contains("impossible survey,A"));
 }
 
 #[test]

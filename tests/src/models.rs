@@ -239,15 +239,15 @@ fn a_signed_feature_keeps_its_sign_in_a_short_table() {
 }
 
 #[test]
-fn codes_are_missing_in_elevations_yttrium_and_classes() {
+fn codes_are_missing_in_yttrium_and_classes_but_not_in_elevations() {
     let scratch = Scratch::new();
     let rows = "300,<2,1,1\n310,4,2,1.0\n-999,5,3,2\n320,-99,4,-99\n330,6,77,2\n";
     scratch.write("t.csv", format!("elev,Y,Cu,rock\n{rows}"));
     let fit = |rest| scratch.run(&format!("fit t.csv --model forest -o m {rest}"));
     assert!(fit("--target Cu --features Y --missing=-99,77").contains("on 3 of 5"));
-    assert!(fit("--target Cu --features elev,Y").contains("on 3 of 5"));
+    assert!(fit("--target Cu --features elev,Y").contains("on 4 of 5"));
     scratch.run("predict m t.csv -o out.csv");
-    assert_eq!(texts(&scratch, "out.csv", "status")[2..4], ["missing_input"; 2]);
+    assert_eq!(texts(&scratch, "out.csv", "status")[2..4], ["ok", "missing_input"]);
     assert!(fit("--target rock --classify --features Cu").contains("on 4 of 5"));
     scratch.run("predict m t.csv -o out.csv");
     assert!(scratch.read("out.csv").contains("rock,probability_1,probability_2,status"));

@@ -147,19 +147,14 @@ fn babbitt_goes_from_drillholes_to_a_block_model() {
 }
 
 #[test]
-fn missing_codes_are_neither_places_nor_grades() {
-    let scratch = drilled();
-    scratch.write("topo.csv", "x,y,elev\n0,0,80\n99,0,80\n0,99,80\n");
-    let line =
-        format!("{KRIGE} --blocks 10,10,10 --ignore-unassayed --topography topo.csv -o o.csv");
-    scratch.run(&line);
-    let clean = scratch.read("o.csv");
-    let coded =
-        "H9,0,10,-999,-999,95,7,ore,3\nH9,0,10,9,9,-99,7,ore,3\nH9,0,10,9,9,95,-9.99,ore,3\n";
-    scratch.write("s.csv", scratch.read("s.csv") + coded);
-    scratch.write("topo.csv", scratch.read("topo.csv") + "30,30,-9999\n");
-    assert!(scratch.run(&line).contains("lack of a coordinate: 2"));
-    assert_eq!(scratch.read("o.csv"), clean);
+fn a_code_is_no_grade_but_is_a_place() {
+    let scratch = Scratch::new();
+    scratch.write("s.csv", "x,y,cu\n500,0,1\n510,0,-9.99\n-99,0,5\n");
+    scratch.write("at.csv", "x,y\n-99,0\n500,0\n");
+    let notes = scratch.run(&format!("{KRIGE} --at at.csv -o out.csv"));
+    assert!(notes.contains("1 coded as missing"), "{notes}");
+    let estimates = numbers(&table(&scratch, "out.csv"), "estimate");
+    approx::assert_abs_diff_eq!(estimates[..], [5.0, 1.0], epsilon = 1e-9);
 }
 
 #[test]

@@ -1,11 +1,11 @@
 //! Collars, from their own table or from an interval table.
 
-use orelab_table::{AssayRules, Column, Role, Table};
+use orelab_table::{Column, Role, Table};
 
 use super::register::{Origin, Register, Source};
 use super::{Import, surveys};
 use crate::checks::median;
-use crate::{Fault, Result, codes};
+use crate::{Fault, Result};
 
 /// Two tables may round one collar differently.
 const SAME_PLACE: f64 = 1.0;
@@ -16,12 +16,9 @@ const FAR_FACTOR: f64 = 50.0;
 const FAR_DISTANCE: f64 = 2000.0;
 
 /// The place on each row, where it has all three coordinates.
-pub(super) fn places(
-    columns: [Column<'_>; 3],
-    rules: &AssayRules,
-) -> Result<Vec<Option<[f64; 3]>>> {
-    let [x, y, z] = columns.map(|column| codes::coordinates(column, rules, None));
-    let places = x?.into_iter().zip(y?).zip(z?).map(|((x, y), z)| [x, y, z]);
+pub(super) fn places(columns: [Column<'_>; 3]) -> Result<Vec<Option<[f64; 3]>>> {
+    let values = columns[0].table().matrix(&columns)?;
+    let places = values.rows().into_iter().map(|row| [row[0], row[1], row[2]]);
     Ok(places.map(|place| place.iter().all(|c| c.is_finite()).then_some(place)).collect())
 }
 
@@ -37,7 +34,7 @@ pub(super) fn read_table<'a>(
     let names = import.names_for(table);
     let holes = register.identify(names.require(table, Role::Hole)?, true, |_| false)?;
     let [x, y, z] = [Role::X, Role::Y, Role::Z].map(|role| names.require(table, role));
-    let places = places([x?, y?, z?], &import.rules)?;
+    let places = places([x?, y?, z?])?;
     let lengths = names.find(table, Role::Depth)?.map(Column::optional_numbers).transpose()?;
     for (row, (&hole, place)) in holes.iter().zip(places).enumerate() {
         let (Some(hole), Some(place)) = (hole, place) else { continue };

@@ -82,7 +82,7 @@ impl<'a> Log<'a> {
             };
             if let Some(z) = z {
                 log.geometry.push(z);
-                log.read_places([x, y, z], &import.rules, is_surveyed, register)?;
+                log.read_places([x, y, z], is_surveyed, register)?;
             }
         }
         Ok(log)
@@ -101,11 +101,10 @@ impl<'a> Log<'a> {
     fn read_places(
         &self,
         columns: [Column<'a>; 3],
-        rules: &AssayRules,
         is_surveyed: bool,
         register: &mut Register<'a>,
     ) -> Result<()> {
-        let places = collars::places(columns, rules)?;
+        let places = collars::places(columns)?;
         let rows = || {
             let rows = self.holes.iter().zip(&places).enumerate();
             rows.filter_map(|(row, (hole, place))| Some((row, (*hole)?, (*place)?)))

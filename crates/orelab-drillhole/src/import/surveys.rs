@@ -2,13 +2,13 @@
 
 use std::str::FromStr;
 
-use orelab_table::{Column, Role, Table};
+use orelab_table::{Column, Negatives, Role, Table};
 use serde::{Deserialize, Serialize};
 
 use super::Import;
 use super::register::{Entry, Origin, Register, Source};
 use crate::trajectory::MAX_TURN;
-use crate::{DEPTH_TOLERANCE, Error, Fault, Result, Station, codes};
+use crate::{DEPTH_TOLERANCE, Error, Fault, Result, Station};
 
 /// A turn between stations is wild above the first angle, or above the second if it is also over
 /// a degree per unit of depth.
@@ -77,7 +77,7 @@ pub(super) fn read_rows<'a>(
     register: &mut Register<'a>,
 ) -> Result<()> {
     let (table, convention, dips) = (dip.table(), import.dips, dip.optional_numbers()?);
-    let azimuths = codes::coordinates(azimuth, &import.rules, None)?;
+    let azimuths = azimuth.assays(&import.rules.clone().negatives(Negatives::Keep))?.values;
     let first = |sign: f64| dips.iter().position(|dip| sign * dip > 0.0 && dip.abs() <= 90.0);
     if let (Dips::OneSign, Some(positive), Some(negative)) = (convention, first(1.0), first(-1.0)) {
         let (positive_line, negative_line) = (table.line(positive), table.line(negative));

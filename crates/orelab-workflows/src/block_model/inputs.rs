@@ -16,13 +16,9 @@ fn in_file(table: &Table, problem: impl Display) -> Error {
 }
 
 /// The positions in a second table, whose columns may be named as the samples' are or in the usual way.
-fn positions(
-    reader: &SampleReader,
-    table: &Table,
-    read: fn(&SampleReader, &Table) -> orelab_table::Result<Array2<f64>>,
-) -> Result<Array2<f64>> {
-    let usual = reader.clone().columns(Default::default());
-    read(reader, table).or_else(|error| read(&usual, table).map_err(|_| Error::other(error)))
+fn positions(reader: &SampleReader, table: &Table) -> Result<Array2<f64>> {
+    let usual = |error| SampleReader::new().points(table).map_err(|_| Error::other(error));
+    reader.points(table).or_else(usual)
 }
 
 /// The surface through the collars of a table of composites, assayed or not. `None` if the table
@@ -52,9 +48,9 @@ pub fn collar_surface(reader: &SampleReader, table: &Table) -> Result<Option<Sur
 /// # Errors
 /// If there is no row with all three.
 pub fn read_surface(reader: &SampleReader, table: &Table) -> Result<Surface> {
-    let mut points = positions(reader, table, SampleReader::surveyed_points)?;
+    let mut points = positions(reader, table)?;
     if let Some(heights) = table.find("elev").filter(|_| points.ncols() == 2) {
-        let heights = Array1::from(reader.coordinates(heights).map_err(Error::other)?);
+        let heights = Array1::from(heights.optional_numbers().map_err(Error::other)?);
         points.push_column(heights.view()).map_err(Error::other)?;
     }
     let is_whole = |&row: &usize| points.row(row).iter().all(|at| at.is_finite());
@@ -84,8 +80,7 @@ pub fn read_targets(
     table: &Table,
     samples: &Samples,
 ) -> Result<Array2<f64>> {
-    let (points, dimensions) =
-        (positions(reader, table, SampleReader::points)?, samples.points.ncols());
+    let (points, dimensions) = (positions(reader, table)?, samples.points.ncols());
     if points.ncols() < dimensions {
         let advice = "add one, or make the job 2-D with --columns z=";
         return Err(in_file(

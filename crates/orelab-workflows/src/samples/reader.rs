@@ -75,27 +75,10 @@ impl SampleReader {
     /// # Errors
     /// If there is no x or y column, or a coordinate is neither a number nor missing.
     pub fn points(&self, table: &Table) -> Result<Array2<f64>> {
-        self.points_by(table, |column| column.optional_numbers())
-    }
-
-    /// As [`points`](Self::points), for places that were measured, where -9999 can mean "unknown".
-    pub(crate) fn surveyed_points(&self, table: &Table) -> Result<Array2<f64>> {
-        self.points_by(table, |column| self.coordinates(column))
-    }
-
-    pub(crate) fn coordinates(&self, column: Column<'_>) -> Result<Vec<f64>> {
-        codes::coordinates(column, &self.rules, None)
-    }
-
-    fn points_by(
-        &self,
-        table: &Table,
-        read: impl Fn(Column<'_>) -> Result<Vec<f64>>,
-    ) -> Result<Array2<f64>> {
         let mut axes = vec![self.columns.require(table, Role::X)?];
         axes.push(self.columns.require(table, Role::Y)?);
         axes.extend(self.columns.find(table, Role::Z)?);
-        let mut axes = axes.into_iter().map(read).collect::<Result<Vec<_>>>()?;
+        let mut axes = axes.into_iter().map(Column::optional_numbers).collect::<Result<Vec<_>>>()?;
         if axes.get(2).is_some_and(|z| !z.is_empty() && z.iter().all(|z| z.is_nan())) {
             axes.pop();
         }
@@ -109,7 +92,7 @@ impl SampleReader {
     /// and a value; or if the coordinates are only the collars'.
     pub fn read(&self, table: &Table, names: &[impl AsRef<str>]) -> Result<Samples> {
         let refuse = |problem: String| Error::File { file: table.file().to_owned(), problem };
-        let points = self.surveyed_points(table)?;
+        let points = self.points(table)?;
         let mut values = Array2::zeros((table.row_count(), names.len()));
         let mut variables = Vec::new();
         for (name, mut into) in names.iter().zip(values.columns_mut()) {

@@ -74,18 +74,17 @@ pub(super) fn read_spectra(
 /// A row per sample, with NaN where a value is missing.
 ///
 /// `trained` is empty when fitting, and each column's training range when predicting: a few rows
-/// are too little to tell a signed quantity from detection limits, or a place from a code.
+/// are too little to tell a signed quantity from detection limits.
 pub(super) fn read_assays(
     columns: &[Column<'_>],
     rules: &AssayRules,
     trained: &[[f64; 2]],
 ) -> Result<(Array2<f64>, ColumnRepairs)> {
     let read = |(at, &column): (usize, &Column<'_>)| {
-        let range = trained.get(at).copied();
         if role(column).is_some() {
-            return Ok((codes::coordinates(column, rules, range)?, Repairs::default()));
+            return Ok((column.optional_numbers()?, Repairs::default()));
         }
-        let assays = match range {
+        let assays = match trained.get(at).copied() {
             Some([least, _]) if least < 0.0 => {
                 column.assays(&rules.clone().negatives(Negatives::Keep))?
             }
