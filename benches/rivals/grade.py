@@ -4,6 +4,7 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+
 from race import Floats, Job, Race, Rivals, rmse
 from simulate import deposit
 

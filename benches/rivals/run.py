@@ -8,6 +8,7 @@ from pathlib import Path
 from time import perf_counter
 
 import numpy as np
+
 from race import Job, Race
 
 PLUMBING = {"race", "run", "simulate"}

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+
 from race import Floats
 
 DATA = Path(os.environ.get("ORELAB_TEST_DATA", Path(__file__).resolve().parents[3] / "shared/data"))

@@ -237,3 +237,15 @@ fn spectral_python_reads_our_libraries() {
         String::from_utf8_lossy(&output.stderr)
     );
 }
+
+#[test]
+fn an_empty_corner_between_numbers_is_settled_by_their_size_or_refused() {
+    let folder = Folder::new();
+    for table in [",101,102\n400,0.1,0.3\n410,0.2,0.4\n", ",400,410\n101,0.1,0.2\n102,0.3,0.4\n"] {
+        let spectra = folder.read("t.csv", table);
+        assert_eq!(spectra.names(), ["101", "102"], "{table}");
+        assert_eq!(spectra.values(), array![[0.1, 0.2], [0.3, 0.4]], "{table}");
+    }
+    let either = folder.write("t.csv", ",1001,1002\n400,0.1,0.3\n410,0.2,0.4\n");
+    assert!(read(either).unwrap_err().to_string().contains("empty corner"));
+}

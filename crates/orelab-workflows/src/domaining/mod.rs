@@ -55,7 +55,7 @@ fn cannot_write(path: &Path) -> impl Fn(std::io::Error) -> Error {
 ///
 /// # Errors
 /// If the files cannot be written, or on cancellation.
-pub fn demonstrate(folder: &Path, seed: u64, monitor: Monitor<'_>) -> Result<Study, Error> {
+pub fn demo(folder: &Path, seed: u64, monitor: Monitor<'_>) -> Result<Study, Error> {
     const NAMES: [&str; 10] = ["Fe", "SiO2", "Al2O3", "P", "Mn", "TiO2", "CaO", "MgO", "K2O", "S"];
     let planted = Planted { variables: NAMES.len(), ..Planted::new(Layout::Channel, 4, seed) };
     let PlantedSamples { points, values, domains } = planted.simulate();

@@ -22,7 +22,7 @@ fn the_default_counts_planted_domains() {
 #[test]
 fn the_demonstration_is_labelled_and_its_model_repeats_its_domains() {
     let folder = tempfile::tempdir().unwrap();
-    let study = demonstrate(folder.path(), 0, Monitor::default()).unwrap();
+    let study = demo(folder.path(), 0, Monitor::default()).unwrap();
     assert_eq!(study.domains.model.domain_count(), 4);
     let page = std::fs::read_to_string(folder.path().join("report.html")).unwrap();
     assert!(page.contains("simulated deposit") && page.contains("Variograms by domain"));

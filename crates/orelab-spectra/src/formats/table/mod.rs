@@ -53,6 +53,11 @@ pub fn interpret(
         Shape::Rows { bands, positions } => reading.rows(&bands, positions)?,
         Shape::Columns { axis } => reading.columns(axis)?,
         Shape::Long { axis, keys, values } => reading.long(axis, &keys, &values)?,
+        Shape::Ambiguous => {
+            let doubt = "both its header and its first column could be wavelengths: in the empty \
+                         corner, write `name` if a row is a spectrum, or `wavelength` if a column is";
+            return Err(malformed(path, doubt));
+        }
     };
     Ok((sets.into_iter().map(in_order).collect(), reading.repairs))
 }

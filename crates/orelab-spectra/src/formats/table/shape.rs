@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use orelab_table::{Column, Role, Table, parse_number};
 
+use super::is_unnamed;
 use crate::formats::labels;
 use crate::spectra::folded;
 
@@ -30,6 +31,8 @@ pub enum Shape<'t> {
     Columns { axis: Column<'t> },
     /// A row per value.
     Long { axis: Column<'t>, keys: Vec<Column<'t>>, values: Vec<Column<'t>> },
+    /// Wavelengths could run either way from an empty corner.
+    Ambiguous,
 }
 
 impl<'t> Shape<'t> {
@@ -44,6 +47,10 @@ impl<'t> Shape<'t> {
         let down = |axis| Some(Self::Columns { axis });
         match (labelled, Self::rows(&columns, Column::name_as_number)) {
             (Some(axis), Some(_)) if axis == first && holds_axis(axis) => down(axis),
+            (None, Some(rows)) if is_unnamed(first) && holds_wavelengths(first) => match rows {
+                Self::Rows { positions, .. } if are_wavelengths(&positions) => Some(Self::Ambiguous),
+                _ => down(first),
+            },
             (_, Some(rows)) => Some(rows),
             (Some(axis), None) if let Some(long) = Self::long(&columns, axis) => Some(long),
             (Some(axis), None) if axis == first || holds_axis(axis) => down(axis),
@@ -127,6 +134,16 @@ pub fn is_axis(column: Column) -> bool {
 fn holds_axis(column: Column) -> bool {
     let numbers = column.texts().filter_map(|text| parse_number(text, column.decimal()));
     column.is_numeric() && runs_like_axis(&numbers.collect::<Vec<_>>())
+}
+
+/// Stricter than [`could_be_axis`], to tell wavelengths from sample numbers such as 101, 102.
+fn are_wavelengths(positions: &[f64]) -> bool {
+    let are_nanometres = positions.iter().all(|position| (180.0..50_000.0).contains(position));
+    are_nanometres || positions.iter().any(|position| position.fract() != 0.0)
+}
+
+fn holds_wavelengths(column: Column) -> bool {
+    column.numbers().is_ok_and(|numbers| runs_like_axis(&numbers) && are_wavelengths(&numbers))
 }
 
 /// Whether the column is the row index that pandas and R write, or a band number.
