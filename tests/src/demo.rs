@@ -12,7 +12,10 @@ fn the_demo_links_only_files_that_it_wrote_and_the_commands_repeat_its_steps() {
     assert!(index.contains("is simulated"));
     let links = index.split("<a href=\"").skip(1).filter_map(|rest| rest.split('"').next());
     let files: Vec<_> = links.filter(|link| !link.starts_with('#')).collect();
-    assert!(files.len() >= 10 && files.iter().all(|file| scratch.path(file).is_file()), "{files:?}");
+    assert!(
+        files.len() >= 10 && files.iter().all(|file| scratch.path(file).is_file()),
+        "{files:?}"
+    );
 
     scratch.run("predict spectra/iron.orelab spectra/simulated_mixtures.csv -o again.csv");
     assert_eq!(scratch.read("again.csv"), scratch.read("spectra/proportions.csv"));

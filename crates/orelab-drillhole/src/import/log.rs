@@ -1,6 +1,6 @@
 //! One table of intervals, with any collars, stations or positions that it carries.
 
-use orelab_table::{AssayRules, Column, Repairs, Role, Table, is_missing};
+use orelab_table::{Column, Repairs, Role, Table, is_missing};
 
 use super::register::{Origin, Register, Source};
 use super::{Import, collars, surveys};

@@ -78,7 +78,8 @@ impl SampleReader {
         let mut axes = vec![self.columns.require(table, Role::X)?];
         axes.push(self.columns.require(table, Role::Y)?);
         axes.extend(self.columns.find(table, Role::Z)?);
-        let mut axes = axes.into_iter().map(Column::optional_numbers).collect::<Result<Vec<_>>>()?;
+        let mut axes =
+            axes.into_iter().map(Column::optional_numbers).collect::<Result<Vec<_>>>()?;
         if axes.get(2).is_some_and(|z| !z.is_empty() && z.iter().all(|z| z.is_nan())) {
             axes.pop();
         }

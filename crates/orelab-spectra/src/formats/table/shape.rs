@@ -48,7 +48,9 @@ impl<'t> Shape<'t> {
         match (labelled, Self::rows(&columns, Column::name_as_number)) {
             (Some(axis), Some(_)) if axis == first && holds_axis(axis) => down(axis),
             (None, Some(rows)) if is_unnamed(first) && holds_wavelengths(first) => match rows {
-                Self::Rows { positions, .. } if are_wavelengths(&positions) => Some(Self::Ambiguous),
+                Self::Rows { positions, .. } if are_wavelengths(&positions) => {
+                    Some(Self::Ambiguous)
+                }
                 _ => down(first),
             },
             (_, Some(rows)) => Some(rows),
