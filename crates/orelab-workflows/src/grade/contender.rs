@@ -1,7 +1,7 @@
 //! A named model that tunes itself and measures its own errors.
 
 use orelab_core::random::stream;
-use orelab_core::{BoxedRegressor, Error, Regressor, Result, Training};
+use orelab_core::{Error, Regressor, Result, Training};
 use orelab_geostat::kriging::Kriging;
 use orelab_validation::{Search, cross_validate};
 use rand::seq::IndexedRandom;
@@ -135,22 +135,23 @@ impl Contender {
             return Ok(auto.train_with(training, covariates)?.with_interval());
         };
         let splitter = self.holding.splitter(training, self.inner_folds, self.seed);
-        let best = match &candidates[..] {
-            [only] => only,
+        let (best, searched) = match &candidates[..] {
+            [only] => (only, None),
             _ => {
                 let regressors = candidates.iter().map(|it| it.regressor.clone()).collect();
-                &candidates
-                    [Search::new(regressors).splitter(splitter.clone()).train(training)?.best()]
+                let searched =
+                    Search::new(regressors).splitter(splitter.clone()).train(training)?;
+                (&candidates[searched.best()], Some(searched))
             }
         };
-        let regressor: BoxedRegressor = match self.kriges_residuals {
-            true => ResidualKriging::new(best.regressor.clone()).boxed(),
-            false => best.regressor.clone(),
+        let (regressor, fitted) = match self.kriges_residuals {
+            true => (ResidualKriging::new(best.regressor.clone()).boxed(), None),
+            false => (best.regressor.clone(), searched),
         };
         let held_out = cross_validate(&regressor, training, &splitter.split(training)?)?;
         Ok(IntervalModel {
             errors: ErrorBands::new(held_out.observed.column(0), held_out.predicted.estimates())?,
-            model: regressor.train(training)?,
+            model: fitted.map_or_else(|| regressor.train(training), |model| Ok(model.into()))?,
             choice: best.description.clone(),
         })
     }

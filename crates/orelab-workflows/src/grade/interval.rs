@@ -5,8 +5,10 @@ use orelab_core::{Error, FittedRegressor, Prediction, Result};
 use orelab_numeric::order::{quantile, sorted};
 use serde::{Deserialize, Serialize};
 
-/// The share of the samples that falls outside each end.
-const TAIL: f64 = 0.05;
+const COVERAGE: f64 = 0.9;
+/// The share of a band's errors cut from each end is tried in these steps.
+const TAIL_STEP: f64 = 0.0025;
+const TAIL_STEPS: u32 = 60;
 const ERRORS_PER_BAND: usize = 300;
 const MAX_BANDS: usize = 10;
 
@@ -35,19 +37,32 @@ impl ErrorBands {
         }
         errors.sort_by(|a, b| a.0.total_cmp(&b.0));
         let count = (errors.len() / ERRORS_PER_BAND).clamp(1, MAX_BANDS);
-        let band = |members: &[(f64, f64)]| {
-            let ascending = sorted(members.iter().map(|member| member.1));
-            // On average the k-th of n errors has k / (n + 1) of new ones below it.
-            let n = members.len() as f64;
-            let level = (TAIL * (n + 1.0) - 1.0).max(0.0) / (n - 1.0).max(1.0);
-            let offsets = [level, 1.0 - level].map(|level| quantile(&ascending, level));
-            Band { estimate: members[members.len() / 2].0, offsets }
+        let group = |members: &[(f64, f64)]| {
+            (members[members.len() / 2].0, sorted(members.iter().map(|member| member.1)))
         };
+        let groups: Vec<_> = errors.chunks(errors.len().div_ceil(count)).map(group).collect();
         let widen = |[low, high]: [f64; 2], &value: &f64| [low.min(value), high.max(value)];
-        Ok(Self {
-            bands: errors.chunks(errors.len().div_ceil(count)).map(band).collect(),
-            limits: observed.fold([f64::INFINITY, f64::NEG_INFINITY], widen),
-        })
+        let limits = observed.fold([f64::INFINITY, f64::NEG_INFINITY], widen);
+        let cut_at = |step: u32| {
+            let level = TAIL_STEP * f64::from(step);
+            let band = |(estimate, ascending): &(f64, Vec<f64>)| Band {
+                estimate: *estimate,
+                offsets: [level, 1.0 - level].map(|level| quantile(ascending, level)),
+            };
+            Self { bands: groups.iter().map(band).collect(), limits }
+        };
+        // Tails of 5% would hold too many wherever a band reaches past the samples' range. Each
+        // fitted end flatters the count by about one sample.
+        let needed = COVERAGE * errors.len() as f64 + (2 * groups.len()) as f64;
+        let holds_enough = |bands: &Self| {
+            let inside = estimates.iter().zip(observed).filter(|&(&estimate, value)| {
+                let [lower, upper] = bands.around(estimate);
+                (lower..=upper).contains(value)
+            });
+            inside.count() as f64 >= needed
+        };
+        let narrowest = (1..=TAIL_STEPS).map(cut_at).take_while(holds_enough).last();
+        Ok(narrowest.unwrap_or_else(|| cut_at(0)))
     }
 
     /// The nearest value in the samples' range. NaN stays NaN.

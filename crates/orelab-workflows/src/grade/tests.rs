@@ -73,7 +73,8 @@ fn intervals_hold_nine_in_ten_where_errors_are_skewed_and_grow_with_the_grade() 
     };
     let ((observed, estimates), (fresh, fresh_estimates)) = (draw(6000), draw(20_000));
     let bands = ErrorBands::new(observed.view(), estimates.view()).unwrap();
-    for grades in [0.1..1.5, 3.5..5.0] {
+    // In lean ground one band spans grades several times apart, which errs on the wide side.
+    for (grades, most) in [(0.1..5.0, 0.93), (3.5..5.0, 0.93), (0.1..1.5, 0.96)] {
         let pairs = fresh.iter().zip(&fresh_estimates).filter(|pair| grades.contains(pair.1));
         let inside = pairs.map(|(value, &estimate)| {
             let [lower, upper] = bands.around(estimate);
@@ -81,7 +82,7 @@ fn intervals_hold_nine_in_ten_where_errors_are_skewed_and_grow_with_the_grade() 
             f64::from((lower..=upper).contains(value))
         });
         let coverage = inside.collect::<Array1<f64>>().mean().unwrap();
-        assert!((0.87..0.93).contains(&coverage), "{coverage}");
+        assert!((0.87..most).contains(&coverage), "{coverage}");
     }
 }
 

@@ -70,8 +70,9 @@ pub fn residuals(Entry { held_out, .. }: &Entry, samples: &Samples, grade: &str)
     let estimates = held_out.predicted.estimates();
     let residuals = &held_out.observed.column(0) - &estimates;
     let at = |axis: usize| held_out.rows.iter().map(move |&row| samples.points[[row, axis]]);
+    // A dot is the mean of a hole, which strays less than a sample does.
     let reach =
-        central_range(&residuals).into_iter().fold(0.0, |most: f64, end| most.max(end.abs()));
+        0.5 * central_range(&residuals).into_iter().fold(0.0, |most: f64, end| most.max(end.abs()));
     let against = |title: &str, x: String, values: Vec<f64>| {
         let plot = Plot::new(title).x(x).y("Residual");
         plot.with(Mark::points(values, &residuals)).with(Mark::horizontal(0.0))
@@ -85,7 +86,7 @@ pub fn residuals(Entry { held_out, .. }: &Entry, samples: &Samples, grade: &str)
             .equal_aspect()
             .colour_bar(Axis::new("Residual").range([-reach, reach]))
             .palette(Palette::Diverging)
-            .with(Mark::points(at(0), at(1)).colour_by_value(&residuals)),
+            .with(Mark::points(at(0), at(1)).colour_by_value(&residuals).size(8.0)),
     ];
     if samples.points.ncols() == 3 {
         plots.push(against("Against elevation", AXES[2].to_owned(), at(2).collect()));

@@ -36,6 +36,12 @@ impl Findings {
         }
 
         page.section("Variogram").text(format!("Fitted to all the samples: {}", self.variogram));
+        if compared.tables.is_none() {
+            page.text(
+                "It is the model under which samples are best predicted from their neighbours. \
+                 Distant pairs play little part in that, so it may leave the dots at long lags.",
+            );
+        }
         page.figures(figures::variograms(&self.experimental, &self.variogram));
 
         page.section("Predicted against observed").text(format!("{}.", first.folds.title()));
