@@ -57,7 +57,7 @@ def kriged(xyz: Floats, values: Floats, targets: Floats) -> Floats:
 
     reach = float(np.linalg.norm(np.ptp(xyz, axis=0))) / 3
     variogram = boitata.Variogram.fit(boitata.experimental_variogram(xyz, values, reach / LAGS, reach), "spherical")
-    kriging = boitata.OrdinaryKriging(variogram, boitata.Search(1e4, max_samples=32))
+    kriging: Any = boitata.OrdinaryKriging(variogram, boitata.Search(1e4, max_samples=32))
     return np.asarray(kriging.fit(xyz, values).predict(targets))
 
 
