@@ -142,3 +142,18 @@ fn bad_requests_are_named_and_write_nothing() {
         assert!(!scratch.path("out").exists());
     }
 }
+
+#[test]
+fn a_log_of_metres_is_domained_without_coordinates() {
+    let scratch = Scratch::new();
+    let row = |i: u32| {
+        let share = f64::from(u8::from(i % 40 < 20)) * 0.6 + 0.05 * f64::from(i * i).sin();
+        format!("H{},{},{},{share}\n", i / 40, i % 40, i % 40 + 1)
+    };
+    let rows: String = (0..80).map(row).collect();
+    scratch.write("metres.csv", format!("hole,from,to,hematite\n{rows}"));
+    scratch.run("domain metres.csv --values hematite --domains 2 -o out");
+    let table = Table::read(scratch.path("out/domains.csv")).unwrap();
+    let planted = (0..80).map(|i| if i % 40 < 20 { "2" } else { "1" });
+    assert!(table.column("domain").unwrap().texts().eq(planted));
+}

@@ -100,7 +100,14 @@ fn of_products<S: Simd>(_: S, kernel: Kernel, products: &mut [f64], rows: &[f64]
         match kernel {
             Kernel::Linear => {}
             Kernel::Polynomial { gamma, coef0, degree } => {
-                map(line, square, columns, |dot, _| (gamma * dot + coef0).powi(degree));
+                let base = |dot| gamma * dot + coef0;
+                // A power that is not a constant is a library call, which does not vectorise.
+                match degree {
+                    2 => map(line, square, columns, |dot, _| f64::powi(base(dot), 2)),
+                    3 => map(line, square, columns, |dot, _| f64::powi(base(dot), 3)),
+                    4 => map(line, square, columns, |dot, _| f64::powi(base(dot), 4)),
+                    _ => map(line, square, columns, |dot, _| f64::powi(base(dot), degree)),
+                }
             }
             Kernel::Sigmoid { gamma, coef0 } => {
                 map(line, square, columns, |dot, _| tanh(gamma * dot + coef0));

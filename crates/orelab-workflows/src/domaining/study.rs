@@ -88,8 +88,11 @@ impl Study {
         monitor: Monitor<'_>,
     ) -> Result<Self, Error> {
         let coded = settings.categorical.iter().filter_map(|&place| names.get(place));
-        let reader =
-            reader.clone().keep_partial_rows().allow_categories(coded.map(|name| name.as_ref()));
+        let reader = reader
+            .clone()
+            .allow_depths_alone()
+            .keep_partial_rows()
+            .allow_categories(coded.map(|name| name.as_ref()));
         let samples = reader.read(table, names)?;
         let categorical = (0..names.len()).filter(|&j| samples.variables[j].levels.is_some());
         let settings = settings

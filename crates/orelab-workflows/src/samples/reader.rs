@@ -29,6 +29,7 @@ pub struct SampleReader {
     columns: ColumnNames,
     rules: AssayRules,
     keeps_partial_rows: bool,
+    allows_depths_alone: bool,
     /// If categories are allowed, the columns whose numbers are codes.
     coded: Option<Vec<String>>,
 }
@@ -70,11 +71,35 @@ impl SampleReader {
         self.clone().columns(self.columns.present_in(table))
     }
 
+    /// Takes a table with `from` and `to` but no x column as a log. Its holes are laid end to end
+    /// down the y axis, well apart, so that a sample's only neighbours are in its own hole.
+    pub fn allow_depths_alone(self) -> Self {
+        Self { allows_depths_alone: true, ..self }
+    }
+
+    fn points_down_holes(&self, table: &Table) -> Result<Array2<f64>> {
+        let depths = |role| self.columns.require(table, role)?.numbers();
+        let (from, to) = (depths(Role::From)?, depths(Role::To)?);
+        let stride = 2.0 * from.iter().chain(&to).fold(0.0, |most: f64, at| most.max(at.abs()));
+        let holes = self.holes(table, &Vec::from_iter(0..table.row_count()))?;
+        let mut points = Array2::zeros((table.row_count(), 2));
+        for (row, y) in points.column_mut(1).indexed_iter_mut() {
+            let hole = holes.as_ref().map_or(0, |holes| holes.numbers[row]);
+            *y = -(stride * hole as f64 + from[row].midpoint(to[row]));
+        }
+        Ok(points)
+    }
+
     /// The position of every row, as for a table of targets. A missing coordinate is NaN.
     ///
     /// # Errors
     /// If there is no x or y column, or a coordinate is neither a number nor missing.
     pub fn points(&self, table: &Table) -> Result<Array2<f64>> {
+        let has = |role| matches!(self.columns.find(table, role), Ok(Some(_)));
+        let lacks = |role| matches!(self.columns.find(table, role), Ok(None));
+        if self.allows_depths_alone && has(Role::From) && lacks(Role::X) && lacks(Role::Y) {
+            return self.points_down_holes(table);
+        }
         let mut axes = vec![self.columns.require(table, Role::X)?];
         axes.push(self.columns.require(table, Role::Y)?);
         axes.extend(self.columns.find(table, Role::Z)?);
