@@ -152,8 +152,29 @@ fn a_log_of_metres_is_domained_without_coordinates() {
     };
     let rows: String = (0..80).map(row).collect();
     scratch.write("metres.csv", format!("hole,from,to,hematite\n{rows}"));
-    scratch.run("domain metres.csv --values hematite --domains 2 -o out");
+    let notes = scratch.run("domain metres.csv --values hematite --domains 2 -o out");
+    assert!(notes.contains("--columns"), "{notes}");
+    let refusal = scratch.exits_with(1, "predict out/domains.orelab metres.csv -o again.csv");
+    assert!(refusal.contains("without coordinates"), "{refusal}");
     let table = Table::read(scratch.path("out/domains.csv")).unwrap();
     let planted = (0..80).map(|i| if i % 40 < 20 { "2" } else { "1" });
     assert!(table.column("domain").unwrap().texts().eq(planted));
+}
+
+#[test]
+#[ignore = "needs the real data"]
+fn the_count_of_domains_does_not_follow_the_most_tried_and_collars_are_no_places() {
+    let scratch = Scratch::new();
+    let assays = "data/drillholes/vale_iron/assays.csv";
+    scratch.run(&format!("composite --assay {assays} --dips down --length 10 -o fe.csv"));
+    let [eight, nine] = [8, 9].map(|most| {
+        scratch.run(&format!("domain fe.csv --values FE,SI,Lito_Final --max-domains {most} -o d"));
+        scratch.read("d/domains.csv")
+    });
+    assert!(eight == nine);
+    let refusal = scratch.exits_with(1, &format!("predict d/domains.orelab {assays} -o p.csv"));
+    assert!(refusal.contains("composite"), "{refusal}");
+    scratch.write("odd.csv", "a,b,c\n641233,8427027,900\n");
+    scratch.run("predict d/domains.orelab odd.csv --columns x=a,y=b,z=c -o p.csv");
+    assert!(scratch.read("p.csv").trim_end().ends_with("ok"));
 }

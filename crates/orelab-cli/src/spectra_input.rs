@@ -25,11 +25,13 @@ pub struct SpectraOptions {
     /// The unit of a table's band positions, if its header names none: nm, um or cm-1
     #[arg(long, value_name = "UNIT")]
     pub axis_unit: Option<AxisUnit>,
+    #[arg(skip)]
+    pub logs: bool,
 }
 
 impl SpectraOptions {
     pub fn reader(&self) -> Reader {
-        Reader::new().unit(self.unit).axis_unit(self.axis_unit).merge_overlaps(true)
+        Reader::new().unit(self.unit).axis_unit(self.axis_unit).merge_overlaps(true).logs(self.logs)
     }
 
     /// Reads all the sources, and prints the notes. Give `.files` to `protect_inputs`.

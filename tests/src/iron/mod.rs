@@ -1,5 +1,6 @@
 //! The iron model, from endmember files to proportions.
 
+mod holes;
 mod trial;
 
 use orelab::ndarray::Array2;

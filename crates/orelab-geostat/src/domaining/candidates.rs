@@ -21,6 +21,8 @@ use super::{Domaining, KernelVariograms, Method};
 const SLIGHT_GAIN: f64 = 3e-4;
 /// Gain ratios vary this much by chance, so within this share of the best the fewest domains win.
 const NEAR_TIE: f64 = 0.8;
+/// Counts tried past the last candidate, so that no candidate wins for want of later rivals.
+const LOOK_AHEAD: usize = 2;
 
 /// The most samples that [`Method::Paper`] clusters itself. Their similarities take 0.8 GB.
 pub const MAX_PAPER_SAMPLES: usize = 20_000;
@@ -107,7 +109,12 @@ impl Contest<'_> {
         let refiner = Refiner::new(self.field, variables, self.settings.seed);
         let mut results = self.try_each(|count| refiner.denoised(count))?;
         let undivided = refiner.cost(&vec![0; self.field.count()]);
-        let scores = gain_ratios(undivided, results.iter().map(|result| result.cost));
+        let beyond = self.counts().last().copied().filter(|_| self.settings.domains.is_none());
+        let beyond = beyond.into_iter().flat_map(|last| last + 1..=last + LOOK_AHEAD);
+        let beyond = Vec::from_iter(beyond.filter(|&count| count <= self.field.count().min(255)));
+        let further = beyond.into_par_iter().map(|count| Ok(refiner.denoised(count)?.cost));
+        let further = further.collect::<Result<Vec<f64>>>()?;
+        let scores = gain_ratios(undivided, results.iter().map(|it| it.cost).chain(further));
         let candidates: Vec<Candidate> = (self.counts().into_iter().zip(scores).zip(&results))
             .map(|((count, score), result)| {
                 self.candidate(count, score, &self.field.means, &result.labels)

@@ -227,6 +227,9 @@ fn prepare(mut set: Spectra, reader: &Reader, path: &Path, log: &mut Log) -> Spe
         }
         set = set.with_unit(unit);
     }
+    if reader.logs {
+        set = super::logs::place_in_holes(set, path);
+    }
     let bands = set.wavelengths.len();
     if reader.merge_overlaps
         && let Some(merge) = set.merge_overlaps()

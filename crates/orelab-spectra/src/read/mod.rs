@@ -1,6 +1,7 @@
 //! Reading files and folders of spectra, whole or in chunks.
 
 mod chunks;
+mod logs;
 mod note;
 mod source;
 
@@ -40,6 +41,7 @@ pub struct Reader {
     pub(crate) unit: Option<Unit>,
     pub(crate) axis_unit: Option<AxisUnit>,
     pub(crate) merge_overlaps: bool,
+    pub(crate) logs: bool,
     pub(crate) skip_scalars: bool,
 }
 
@@ -62,6 +64,12 @@ impl Reader {
     /// Whether to [merge](Spectra::merge_overlaps) overlapping detectors, so that axes ascend.
     pub fn merge_overlaps(self, merge_overlaps: bool) -> Self {
         Self { merge_overlaps, ..self }
+    }
+
+    /// Whether to read files as logs of holes. Depths in feet then become metres, an interval gets
+    /// the depth of its middle, and a file that names no hole is a hole of its own name.
+    pub fn logs(self, logs: bool) -> Self {
+        Self { logs, ..self }
     }
 
     /// Whether to load TSG's scalars as columns. Depths, holes and the mask always come.

@@ -18,6 +18,8 @@ pub struct SavedDomains {
     pub(super) model: DomainModel,
     pub(super) variables: Vec<Variable>,
     pub(super) reader: SampleReader,
+    /// Whether the samples had depths but no coordinates.
+    pub(super) is_log: bool,
 }
 
 /// The domain of each row of a table.
@@ -36,6 +38,11 @@ impl SavedDomains {
         &self.model
     }
 
+    /// Names the coordinate columns of the tables to come.
+    pub fn columns(self, names: orelab_table::ColumnNames) -> Self {
+        Self { reader: self.reader.columns(names), ..self }
+    }
+
     /// Checks a model that was loaded.
     ///
     /// # Errors
@@ -50,13 +57,27 @@ impl SavedDomains {
     /// A category that the model never saw counts as missing.
     ///
     /// # Errors
-    /// If a coordinate column is absent, or a cell is unreadable.
+    /// If a coordinate column is absent, or a cell is unreadable; if intervals are at their
+    /// collars; or if the domains were found without coordinates.
     pub fn assign(&self, table: &Table) -> Result<Assigned, Error> {
-        let points = self.reader.for_table(table).points(table)?;
+        let refuse = |problem: &str| {
+            let (file, problem) = (table.file().to_owned(), problem.to_owned());
+            Err(orelab_table::Error::File { file, problem }.into())
+        };
+        if self.is_log {
+            return refuse(
+                "the domains were found without coordinates, so they reach no other row",
+            );
+        }
+        let reader = self.reader.for_table(table);
+        if matches!(reader.column_names().find(table, orelab_table::Role::From), Ok(Some(_))) {
+            // Reading them as samples refuses intervals that all lie at their collar.
+            reader.read(table, &[] as &[&str])?;
+        }
+        let points = reader.points(table)?;
         let dimensions = self.model.feature_count();
         if points.ncols() < dimensions {
-            let problem = "the domains are 3-D, but there is no z column".to_owned();
-            return Err(orelab_table::Error::File { file: table.file().to_owned(), problem }.into());
+            return refuse("the domains are 3-D, but there is no z column");
         }
         let mut values = Array2::from_elem((table.row_count(), self.variables.len()), f64::NAN);
         let mut variables = Vec::new();

@@ -72,6 +72,7 @@ pub struct Study {
     /// One for each number of domains that was tried.
     pub indices: Vec<Indices>,
     reader: SampleReader,
+    is_log: bool,
 }
 
 impl Study {
@@ -88,12 +89,10 @@ impl Study {
         monitor: Monitor<'_>,
     ) -> Result<Self, Error> {
         let coded = settings.categorical.iter().filter_map(|&place| names.get(place));
-        let reader = reader
-            .clone()
-            .allow_depths_alone()
-            .keep_partial_rows()
-            .allow_categories(coded.map(|name| name.as_ref()));
-        let samples = reader.read(table, names)?;
+        let reader =
+            reader.clone().keep_partial_rows().allow_categories(coded.map(|name| name.as_ref()));
+        let is_log = reader.has_depths_alone(table);
+        let samples = reader.clone().allow_depths_alone().read(table, names)?;
         let categorical = (0..names.len()).filter(|&j| samples.variables[j].levels.is_some());
         let settings = settings
             .clone()
@@ -105,13 +104,13 @@ impl Study {
         (plain.candidates, plain.contiguity) = (None, None);
         let baseline = plain.fit_monitored(&samples.points, &samples.values, monitor)?;
         let indices = domains.candidates.iter().map(Indices::of).collect();
-        Ok(Self { samples, domains, baseline, indices, reader })
+        Ok(Self { samples, domains, baseline, indices, reader, is_log })
     }
 
     /// The model that assigns the rows of other tables.
     pub fn saved(&self) -> SavedDomains {
         let (model, variables) = (self.domains.model.clone(), self.samples.variables.clone());
-        SavedDomains { model, variables, reader: self.reader.clone() }
+        SavedDomains { model, variables, reader: self.reader.clone(), is_log: self.is_log }
     }
 
     /// What was read and found, and whatever fell short, a line each.
@@ -120,6 +119,11 @@ impl Study {
             &self.domains;
         let (count, asked) = (model.domain_count(), model.parameters());
         let mut notes = self.samples.notes();
+        if self.is_log {
+            let note = "no x and y were found, so each hole is domained down its own length: \
+                        if there are coordinates, name them with --columns x=NAME,y=NAME,z=NAME";
+            notes.push(note.to_owned());
+        }
         if *filled_samples > 0 {
             notes.push(format!(
                 "samples that borrow some values from their neighbours: {filled_samples}"

@@ -123,7 +123,10 @@ impl Endmembers {
         let rock = rock.into_reflectance()?;
         let mut values = on_hylogger_bands(&rock)?;
         let metrics = boomerang_metrics(&HYLOGGER_BANDS, &values)?;
-        for (status, name) in metrics.iter().map(|metrics| metrics.status).zip(rock.names()) {
+        for (metrics, name) in metrics.iter().zip(rock.names()) {
+            // Any spectrum has some dip under its hull, even that of quartz.
+            let is_faint = metrics.status == IronStatus::Ok && metrics.iron_oxide.depth < 0.02;
+            let status = if is_faint { IronStatus::TooLittleIron } else { metrics.status };
             match (mineral, status) {
                 (_, IronStatus::Ok) | (None, IronStatus::TooLittleIron) => {}
                 (Some(mineral), _) => {

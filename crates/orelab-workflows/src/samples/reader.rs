@@ -77,6 +77,11 @@ impl SampleReader {
         Self { allows_depths_alone: true, ..self }
     }
 
+    pub(crate) fn has_depths_alone(&self, table: &Table) -> bool {
+        let has = |role| self.columns.find(table, role).map(|column| column.is_some());
+        matches!([Role::From, Role::X, Role::Y].map(has), [Ok(true), Ok(false), Ok(false)])
+    }
+
     fn points_down_holes(&self, table: &Table) -> Result<Array2<f64>> {
         let depths = |role| self.columns.require(table, role)?.numbers();
         let (from, to) = (depths(Role::From)?, depths(Role::To)?);
@@ -95,9 +100,7 @@ impl SampleReader {
     /// # Errors
     /// If there is no x or y column, or a coordinate is neither a number nor missing.
     pub fn points(&self, table: &Table) -> Result<Array2<f64>> {
-        let has = |role| matches!(self.columns.find(table, role), Ok(Some(_)));
-        let lacks = |role| matches!(self.columns.find(table, role), Ok(None));
-        if self.allows_depths_alone && has(Role::From) && lacks(Role::X) && lacks(Role::Y) {
+        if self.allows_depths_alone && self.has_depths_alone(table) {
             return self.points_down_holes(table);
         }
         let mut axes = vec![self.columns.require(table, Role::X)?];

@@ -52,7 +52,8 @@ impl Args {
         let name = first.path().file_stem().map_or("core".into(), |stem| stem.to_string_lossy());
         let zoning = Zoning { min_metres: self.min_zone, ..Zoning::default() };
         let mut log = IronLog::create(&self.output, &name, &model)?.zoning(zoning);
-        inputs.extend(self.options.for_each_chunk(&self.core, context, |set| Ok(log.add(set)?))?);
+        let options = SpectraOptions { logs: true, ..self.options };
+        inputs.extend(options.for_each_chunk(&self.core, context, |set| Ok(log.add(set)?))?);
         for file in IronLog::FILES {
             protect_inputs(&self.output.join(file), &inputs)?;
         }

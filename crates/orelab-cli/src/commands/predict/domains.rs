@@ -14,7 +14,8 @@ pub fn predict(model: &SavedDomains, args: &Args, context: &Context) -> anyhow::
     protect_inputs(&args.output, [Reader::file_of(input.as_ref())])?;
     let table = Table::read(input)?;
     table.notes().iter().for_each(|note| context.note(note));
-    let assigned = model.assign(&table)?;
+    let renamed = args.columns.clone().map(|names| model.clone().columns(names));
+    let assigned = renamed.as_ref().unwrap_or(model).assign(&table)?;
     assigned.notes().iter().for_each(|note| context.note(note));
     let mut tally = Tally::default();
     tally.extend(assigned.domains.statuses.iter().map(|status| status.as_str()));

@@ -23,6 +23,9 @@ pub struct Args {
     inputs: Vec<OsString>,
     #[command(flatten)]
     spectra: SpectraOptions,
+    /// For domains: coordinate columns with unusual names, as in x=East,y=North
+    #[arg(long, value_name = "ROLE=NAME,...")]
+    columns: Option<orelab::table::ColumnNames>,
     /// The table to write, with a row per input row
     #[arg(short, long, value_name = "OUT.csv")]
     output: PathBuf,

@@ -60,12 +60,21 @@ impl Run {
 }
 
 impl Zoning {
-    /// The zones of one hole's metres, which must be in order. Metres without proportions are
-    /// passed over, and a zone's proportions are the mean of its metres'.
+    /// The zones of one hole's metres, which must be in order. A zone's proportions are the mean of
+    /// its metres'. Metres without any are passed over, but `min_metres` of them in a row end a zone.
     ///
     /// Changes in the mean are found by PELT (Killick, Fearnhead and Eckley, 2012), at a penalty
     /// set by the scatter from metre to metre. Thin and faint zones then join a neighbour.
     pub fn zones(&self, metres: &[Interval]) -> Vec<Interval> {
+        let mut barren = 0;
+        let stretches = metres.split(|metre| {
+            barren = if metre.spectra == 0 { barren + 1 } else { 0 };
+            barren >= self.min_metres.max(1)
+        });
+        stretches.flat_map(|stretch| self.zones_of_stretch(stretch)).collect()
+    }
+
+    fn zones_of_stretch(&self, metres: &[Interval]) -> Vec<Interval> {
         let metres: Vec<_> = metres.iter().filter(|metre| metre.spectra > 0).collect();
         let known = |share: f64| if share.is_finite() { share } else { 0.0 };
         let values: Vec<_> = metres.iter().map(|metre| metre.proportions.map(known)).collect();

@@ -1,0 +1,37 @@
+//! Spectra as logs of holes.
+
+use std::path::Path;
+
+use orelab_table::Role;
+
+use crate::{Column, Spectra, formats};
+
+const METRES_PER_FOOT: f64 = 0.3048;
+
+/// Gives spectra with depths, or intervals, a `hole` column and their depths in metres.
+pub(super) fn place_in_holes(mut set: Spectra, path: &Path) -> Spectra {
+    let with_role = |role| set.columns.iter().find(|column| Role::of(&column.name) == Some(role));
+    let in_metres = |column: &Column| {
+        let mut words = column.name.split(|c: char| !c.is_alphabetic()).map(str::to_lowercase);
+        if words.any(|word| word == "ft" || word == "feet") { METRES_PER_FOOT } else { 1.0 }
+    };
+    let depths: Vec<f64> = match (&set.depths, with_role(Role::From).zip(with_role(Role::To))) {
+        (Some(depths), _) => {
+            let scale = with_role(Role::Depth).map_or(1.0, in_metres);
+            depths.iter().map(|depth| depth * scale).collect()
+        }
+        (None, Some((from, to))) => {
+            let middle = |row| Some(from.number(row)?.midpoint(to.number(row)?) * in_metres(from));
+            (0..set.len()).map(|row| middle(row).unwrap_or(f64::NAN)).collect()
+        }
+        (None, None) => return set,
+    };
+    if set.holes().is_none() {
+        let named = with_role(Role::Hole);
+        let hole = |row| named.map_or_else(|| formats::name_of(path), |it| it.text(row).into());
+        let holes = Column::of_text("hole", (0..set.len()).map(hole).collect());
+        set.columns.push(holes);
+    }
+    set.depths = Some(depths);
+    set
+}
