@@ -76,7 +76,7 @@ def grade(race: Race) -> Rivals:
     from sklearn.svm import SVR
     from xgboost import XGBRegressor
 
-    xyz, values = deposit(race.rng, race.size(100), PER_HOLE)
+    xyz, values = deposit(race.rng, max(race.size(100), 2 * FOLDS), PER_HOLE)
     holes = np.arange(len(xyz)) // PER_HOLE
     race.share(xyz=xyz, grade=values, holes=holes)
     grids = {name: draw(race, name) for name in SPACES}

@@ -1,5 +1,7 @@
 """Races on kriging."""
 
+from typing import Any
+
 from race import Job, Race, Rivals
 from simulate import deposit, grid_over
 
@@ -17,7 +19,7 @@ def krige(race: Race) -> Rivals:
 
     def run_boitata() -> float:
         variogram = boitata.Variogram([("spherical", PARTIAL_SILL, RANGE)], nugget=NUGGET)
-        estimator = boitata.OrdinaryKriging(variogram, boitata.Search(1e4, max_samples=NEIGHBOURS))
+        estimator: Any = boitata.OrdinaryKriging(variogram, boitata.Search(1e4, max_samples=NEIGHBOURS))
         estimates, _ = estimator.fit(xyz, grade).predict(targets, return_variance=True)
         return float(estimates.mean())
 

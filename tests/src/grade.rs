@@ -156,3 +156,20 @@ fn vale_iron_goes_from_raw_files_to_a_report_and_a_block_model() {
     grades.retain(|grade| grade.is_finite());
     assert!(grades.len() > 500 && grades.iter().all(|fe| (20.0..70.0).contains(fe)));
 }
+
+#[test]
+fn a_report_says_when_low_grades_were_dropped() {
+    let scratch = Scratch::new();
+    scratch.write("in.csv", soil());
+    scratch.run("compare in.csv --value Zn --models idw --min-grade 6 -o out");
+    assert!(scratch.read("out/report.html").contains("samples under 6 were dropped"));
+}
+
+#[test]
+fn a_domain_of_one_sample_gets_no_variogram_and_no_certainty() {
+    let scratch = Scratch::new();
+    scratch.write("in.csv", soil() + "50,50,9,lone\n");
+    scratch.write("at.csv", "x,y,part\n3,3,a\n90,90,lone\n");
+    scratch.run("krige in.csv --value Zn --domain-column part --at at.csv -o out.csv");
+    assert_eq!(texts(&table(&scratch, "out.csv"), "status"), ["ok", "too_few_neighbours"]);
+}

@@ -77,10 +77,14 @@ impl Args {
             protect_inputs(&self.output.join(name), [self.input.file()])?;
         }
         let (table, mut samples) = self.input.read(context, &[&self.value])?;
-        if let Some(least) = self.min_grade {
-            let dropped = samples.drop_below(least);
-            context.note(format_args!("samples dropped for being under {least}: {dropped}"));
-        }
+        let notice = self.min_grade.map(|least| {
+            format!(
+                "{} samples under {least} were dropped, so the block grades and tonnages \
+                 overstate the deposit.",
+                samples.drop_below(least)
+            )
+        });
+        notice.iter().for_each(|notice| context.note(notice));
         if let Some(name) = &self.fold_column {
             compare = compare.given_folds(read_folds(&table, &samples, name)?);
         }
@@ -93,8 +97,9 @@ impl Args {
         if let Some((density, unit)) = self.tonnage.density(&reader, &table, context)? {
             study = study.density(density, unit);
         }
-        let findings =
+        let mut findings =
             context.with_progress(|monitor| study.run(&samples, &covariates, monitor))?;
+        findings.notice = notice;
         findings.write(&self.output)?;
         findings.compared.notes.iter().for_each(|note| context.note(note));
         // The files are in place, so a reader that has gone away is no failure.

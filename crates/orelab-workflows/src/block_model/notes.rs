@@ -63,10 +63,7 @@ pub fn summary_notes(summary: &Summary) -> Vec<String> {
     )];
     notes.extend(status_notes(&summary.statuses));
     if summary.negative_estimates > 0 {
-        notes.push(format!(
-            "estimates below 0, through negative weights: {}",
-            summary.negative_estimates
-        ));
+        notes.push(format!("estimates below 0, left as they are: {}", summary.negative_estimates));
     }
     notes.push(format!("estimated: {}", described(total)));
     notes.push(format!(

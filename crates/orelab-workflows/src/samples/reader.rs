@@ -130,7 +130,7 @@ impl SampleReader {
             variables.push(variable);
         }
 
-        let needed = if self.keeps_partial_rows { 1 } else { names.len() };
+        let needed = if self.keeps_partial_rows { names.len().min(1) } else { names.len() };
         let (located, unlocated_rows): (Vec<_>, Vec<_>) =
             (0..table.row_count()).partition(|&row| points.row(row).iter().all(|c| c.is_finite()));
         let has_values =

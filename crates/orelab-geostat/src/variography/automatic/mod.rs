@@ -67,7 +67,7 @@ impl AutomaticFit {
     /// Fits `values` at `points`. `holes` numbers each sample's drillhole.
     ///
     /// # Errors
-    /// If the samples are empty, not finite or of unequal lengths, or the points have other than 2
+    /// If the samples are fewer than 2, not finite or of unequal lengths, or the points have other than 2
     /// or 3 columns. Values that are all equal are no error: they get a sill of 1e-100.
     pub fn fit(
         &self,
@@ -84,6 +84,9 @@ impl AutomaticFit {
     /// # Errors
     /// As [`fit`](Self::fit); if there are several targets; or cancellation.
     pub fn train(&self, samples: &Training<'_>) -> Result<Variogram> {
+        if let found @ ..2 = samples.rows() {
+            return Err(orelab_core::Error::TooFewRows { what: "a variogram", needed: 2, found });
+        }
         check_magnitude("the largest value", &samples.targets())?;
         let variance = samples.single_target()?.var(0.0).max(NO_VARIANCE);
         let task = samples.monitor().task("fitting the variogram", ROUNDS);

@@ -79,11 +79,11 @@ fn units_change_only_the_numbers() {
 }
 
 #[test]
-fn degenerate_samples_still_give_a_model() {
+fn degenerate_samples_still_give_a_model_but_one_sample_does_not() {
+    assert!(AutomaticFit::new().fit(&array![[1.0, 2.0]], &array![5.0], None).is_err());
     let line = Array2::from_shape_fn((300, 3), |(i, axis)| (i * (axis / 2)) as f64);
     let one_spike = Array1::from_shape_fn(300, |i| f64::from(i == 7));
     for (points, values) in [
-        (array![[1.0, 2.0]], array![5.0]),
         (array![[1.0, 2.0], [3.0, 2.0]], array![5.0, 6.0]),
         (Array2::zeros((300, 2)), line.column(2).to_owned()),
         (line.clone(), Array1::from_elem(300, 0.1)),
