@@ -2,6 +2,7 @@
 
 mod commands;
 mod context;
+mod image_input;
 mod samples_input;
 mod spectra_input;
 

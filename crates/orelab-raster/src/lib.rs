@@ -45,7 +45,7 @@ pub use error::{Error, Result};
 pub use formats::{is_image, open};
 pub use georeference::Georeference;
 pub use image::Image;
-pub use output::{Output, Precision};
+pub use output::{Output, Precision, StagedImage};
 pub use tile::{Quality, Tile, Window};
 
 /// The most bands that an image may have.

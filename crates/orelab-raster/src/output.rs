@@ -78,7 +78,7 @@ impl Output {
             let window = Window { row, height: 1, ..whole };
             writer.write(window, line.as_slice().expect("standard layout"), &mut bytes)?;
         }
-        writer.finish()
+        writer.commit()
     }
 
     pub(crate) fn start(
@@ -86,7 +86,7 @@ impl Output {
         whole: Window,
         georeference: Option<&Georeference>,
         inputs: &[PathBuf],
-    ) -> Result<Writer> {
+    ) -> Result<StagedImage> {
         let refuse = |reason: String| Error::unwritable(&self.path, reason);
         let sides = 1..=MAX_SIDE;
         if !(1..=MAX_BANDS).contains(&self.bands.len())
@@ -123,20 +123,23 @@ impl Output {
         } else {
             return Err(refuse("end its name in .tif for GeoTIFF, or .img for ENVI".into()));
         };
-        Ok(Writer { path: self.path.clone(), layout, data: Mutex::new(data), header })
+        Ok(StagedImage { path: self.path.clone(), layout, data: Mutex::new(data), header })
     }
 }
 
-/// An output in the making. Every pixel has a fixed place, so windows may come in any order.
-pub(crate) struct Writer {
+/// An image that is written but not yet in place. Dropping it leaves an earlier file as it was.
+#[derive(Debug)]
+#[must_use]
+pub struct StagedImage {
     path: PathBuf,
     layout: Layout,
     data: Mutex<AtomicFile>,
     header: Option<AtomicFile>,
 }
 
-impl Writer {
-    pub fn write(&self, window: Window, values: &[f64], bytes: &mut Vec<u8>) -> Result<()> {
+impl StagedImage {
+    /// Every pixel has a fixed place, so windows may come in any order.
+    pub(crate) fn write(&self, window: Window, values: &[f64], bytes: &mut Vec<u8>) -> Result<()> {
         bytes.clear();
         match self.layout.data_type {
             DataType::F32 => bytes.extend(values.iter().flat_map(|&v| (v as f32).to_le_bytes())),
@@ -153,7 +156,11 @@ impl Writer {
         runs.try_for_each(write_run).map_err(Error::io(&self.path))
     }
 
-    pub fn finish(self) -> Result<()> {
+    /// Puts the image in place.
+    ///
+    /// # Errors
+    /// If the system refuses.
+    pub fn commit(self) -> Result<()> {
         let data = self.data.into_inner().unwrap_or_else(PoisonError::into_inner);
         let mut files = std::iter::once(data).chain(self.header);
         files.try_for_each(AtomicFile::commit).map_err(Error::io(&self.path))

@@ -2,14 +2,14 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use ndarray::{Array2, ArrayViewMut2};
+use ndarray::ArrayViewMut2;
 use orelab_core::Monitor;
 use rayon::prelude::*;
 
 use crate::block::Block;
 use crate::chunks::Expander;
 use crate::plane::Plane;
-use crate::{Error, Image, Output, Result, Tile, Window};
+use crate::{Error, Image, Output, Result, StagedImage, Tile, Window};
 
 /// Values in a tile: few enough to stay in a core's own cache.
 const TILE_VALUES: usize = 1 << 16;
@@ -51,6 +51,22 @@ impl Image {
         monitor: Monitor<'_>,
         work: impl Fn(&Tile, ArrayViewMut2<'_, f64>) -> Result<T, E> + Sync,
     ) -> Result<Vec<T>, E> {
+        let (results, staged) = self.stage_tiles(output, monitor, work)?;
+        staged.commit()?;
+        Ok(results)
+    }
+
+    /// As [`map_tiles`](Self::map_tiles), but the file appears only when it is committed, so the
+    /// results can still reject it.
+    ///
+    /// # Errors
+    /// As [`map_tiles`](Self::map_tiles).
+    pub fn stage_tiles<T: Send, E: From<Error> + Send>(
+        &self,
+        output: &Output,
+        monitor: Monitor<'_>,
+        work: impl Fn(&Tile, ArrayViewMut2<'_, f64>) -> Result<T, E> + Sync,
+    ) -> Result<(Vec<T>, StagedImage), E> {
         let writer = output.start(self.window(), self.georeference(), &self.files)?;
         let bands = output.bands().len();
         let widest = bands.max(self.bands.len());
@@ -64,38 +80,7 @@ impl Image {
             writer.write(tile.window, mapped, bytes)?;
             Ok::<T, E>(result)
         })?;
-        writer.finish()?;
-        Ok(results)
-    }
-
-    /// Every n-th pixel of every n-th row of one band, with at most `longest_side` of either.
-    ///
-    /// # Errors
-    /// If there is no such band, the file is damaged, or the monitor cancels.
-    pub fn overview(
-        &self,
-        band: usize,
-        longest_side: usize,
-        monitor: Monitor<'_>,
-    ) -> Result<Array2<f64>> {
-        let step = self.height.max(self.width).div_ceil(longest_side.max(1));
-        let picked = self.select_bands(&[band])?.scan_tiles(
-            monitor,
-            |Tile { window, values, .. }| {
-                let multiples = |range: std::ops::Range<usize>| {
-                    range.start.div_ceil(step)..range.end.div_ceil(step)
-                };
-                let cells = multiples(window.rows())
-                    .flat_map(|down| multiples(window.columns()).map(move |across| [down, across]));
-                let pixel = |[down, across]: [usize; 2]| {
-                    (down * step - window.row) * window.width + across * step - window.column
-                };
-                Ok::<Vec<_>, Error>(cells.map(|cell| (cell, values[[pixel(cell), 0]])).collect())
-            },
-        )?;
-        let mut overview = Array2::zeros((self.height.div_ceil(step), self.width.div_ceil(step)));
-        picked.into_iter().flatten().for_each(|(cell, value)| overview[cell] = value);
-        Ok(overview)
+        Ok((results, writer))
     }
 
     /// The windows that are loaded at once, which follow the file's strips or tiles.

@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
@@ -25,11 +27,23 @@ impl Window {
         self.rows().flat_map(move |row| self.columns().map(move |column| (row, column)))
     }
 
-    pub(crate) fn rows(self) -> std::ops::Range<usize> {
+    /// Its pixels among every `step`-th of every `step`-th row of the image: the `[row, column]` of
+    /// each in the image so thinned, and its row in a tile of this window.
+    pub fn thinned(self, step: usize) -> impl Iterator<Item = ([usize; 2], usize)> {
+        let step = step.max(1);
+        let multiples = move |all: Range<usize>| all.start.div_ceil(step)..all.end.div_ceil(step);
+        multiples(self.rows()).flat_map(move |down| {
+            let start = (down * step - self.row) * self.width;
+            let pixel = move |across| ([down, across], start + across * step - self.column);
+            multiples(self.columns()).map(pixel)
+        })
+    }
+
+    pub(crate) fn rows(self) -> Range<usize> {
         self.row..self.row + self.height
     }
 
-    pub(crate) fn columns(self) -> std::ops::Range<usize> {
+    pub(crate) fn columns(self) -> Range<usize> {
         self.column..self.column + self.width
     }
 

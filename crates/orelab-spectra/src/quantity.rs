@@ -94,7 +94,7 @@ pub enum Unit {
 
 impl Unit {
     /// What values in this unit are, once divided by the number returned.
-    pub(crate) fn quantity_and_divisor(self) -> (Quantity, f64) {
+    pub fn quantity_and_divisor(self) -> (Quantity, f64) {
         match self {
             Self::Fraction => (Quantity::Reflectance, 1.0),
             Self::Percent => (Quantity::Reflectance, 100.0),

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::iter::Sum;
 
+use itertools::Itertools;
+
 /// How many rows or pixels got each status. It prints the commonest first.
 ///
 /// ```
@@ -18,11 +20,25 @@ impl Tally {
     pub fn count(&self, status: &str) -> usize {
         self.0.get(status).copied().unwrap_or(0)
     }
+
+    /// How many there are in all.
+    pub fn total(&self) -> usize {
+        self.0.values().sum()
+    }
+
+    /// Each status with its count, the commonest first.
+    pub fn counts(&self) -> Vec<(&'static str, usize)> {
+        let mut counts = Vec::from_iter(self.0.clone());
+        counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        counts
+    }
 }
 
 impl Extend<&'static str> for Tally {
     fn extend<I: IntoIterator<Item = &'static str>>(&mut self, statuses: I) {
-        statuses.into_iter().for_each(|status| *self.0.entry(status).or_default() += 1);
+        // Neighbours mostly share a status, and telling so by its address saves a search.
+        let runs = statuses.into_iter().dedup_by_with_count(|a, b| std::ptr::eq(*a, *b));
+        runs.for_each(|(count, status)| *self.0.entry(status).or_default() += count);
     }
 }
 
@@ -46,10 +62,8 @@ impl Sum for Tally {
 
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut counts = Vec::from_iter(&self.0);
-        counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
         let parts: Vec<_> =
-            counts.iter().map(|(status, count)| format!("{count} {status}")).collect();
+            self.counts().iter().map(|(status, count)| format!("{count} {status}")).collect();
         if parts.is_empty() { f.write_str("nothing") } else { f.write_str(&parts.join(", ")) }
     }
 }

@@ -82,7 +82,8 @@ impl Georeference {
         [(y * t[1] - x * t[4]) / area, (x * t[5] - y * t[2]) / area]
     }
 
-    fn is_axis_aligned(&self) -> bool {
+    /// Whether rows run along x and columns along y, with no rotation or skew.
+    pub fn is_axis_aligned(&self) -> bool {
         self.transform[2] == 0.0 && self.transform[4] == 0.0
     }
 }

@@ -63,10 +63,13 @@ fn a_cube_of_many_blocks_with_rows_longer_than_a_tile_is_covered_once() {
     for interleave in INTERLEAVES {
         let image = open(write_cube(folder.path(), &values, interleave, "")).unwrap();
         assert_eq!(streamed(&image), values);
-        assert_eq!(
-            image.overview(4, 360, Monitor::default()).unwrap(),
-            values.slice(s![..;7, ..;7, 4])
-        );
+        let picked = image.scan_tiles(Monitor::default(), |tile| {
+            let cells = tile.window.thinned(7).map(|(cell, pixel)| (cell, tile.values[[pixel, 4]]));
+            Ok::<Vec<_>, orelab_raster::Error>(cells.collect())
+        });
+        let mut thinned = ndarray::Array2::from_elem((4, 358), f64::NAN);
+        picked.unwrap().concat().into_iter().for_each(|(cell, value)| thinned[cell] = value);
+        assert_eq!(thinned, values.slice(s![..;7, ..;7, 4]));
     }
 }
 

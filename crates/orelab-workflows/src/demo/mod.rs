@@ -6,12 +6,12 @@ mod drillholes;
 mod reports;
 mod spectra;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use orelab_core::{Error, Monitor};
 use orelab_report::Page;
-use orelab_table::AtomicFile;
+
+use crate::staged::{Staged, create_folder};
 
 /// The steps have an error type each, and the demo has nothing to add to any of them.
 type Step<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
@@ -54,9 +54,7 @@ pub fn run(folder: impl AsRef<Path>, seed: u64, monitor: Monitor<'_>) -> Result<
         reports::domains(&mut stage)?;
 
         let index = folder.join("index.html");
-        let mut file = AtomicFile::create(&index)?;
-        file.write_all(stage.page.to_html()?.as_bytes())?;
-        file.commit()?;
+        Staged::new(index.clone(), stage.page.to_html()?)?.commit()?;
         Ok(Demo { outcomes: stage.outcomes, index })
     };
     run().map_err(Error::other)
@@ -65,8 +63,7 @@ pub fn run(folder: impl AsRef<Path>, seed: u64, monitor: Monitor<'_>) -> Result<
 impl Stage<'_> {
     fn subfolder(&self, name: &str) -> Step<PathBuf> {
         let folder = self.folder.join(name);
-        std::fs::create_dir_all(&folder)
-            .map_err(|cause| format!("cannot create {}: {cause}", folder.display()))?;
+        create_folder(&folder)?;
         Ok(folder)
     }
 

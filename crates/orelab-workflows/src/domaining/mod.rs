@@ -8,7 +8,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use orelab_core::Monitor;
 use orelab_geostat::domaining::Domaining;
@@ -19,6 +19,7 @@ pub use saved::{Assigned, SavedDomains};
 pub use study::{Indices, OUTPUTS, Study};
 
 use crate::samples::SampleReader;
+use crate::staged::create_folder;
 
 /// Why domains could not be found, assigned or written.
 #[derive(Debug, thiserror::Error)]
@@ -27,27 +28,12 @@ pub enum Error {
     /// The samples or the parameters do not suit the method.
     #[error(transparent)]
     Method(#[from] orelab_core::Error),
-    /// A table could not be read or written.
+    /// A table could not be read, or a file written.
     #[error(transparent)]
     Table(#[from] orelab_table::Error),
-    /// The model could not be saved.
-    #[error(transparent)]
-    Model(#[from] crate::model_file::Error),
     /// The report could not be drawn.
     #[error(transparent)]
     Report(#[from] orelab_report::Error),
-    /// The folder or the report could not be written.
-    #[error("cannot write {}: {cause}", path.display())]
-    Write {
-        /// The folder or file.
-        path: PathBuf,
-        /// What the system said.
-        cause: std::io::Error,
-    },
-}
-
-fn cannot_write(path: &Path) -> impl Fn(std::io::Error) -> Error {
-    move |cause| Error::Write { path: path.to_owned(), cause }
 }
 
 /// Runs the whole job on a simulated channel deposit of four domains. `folder` gets the input, as
@@ -66,7 +52,7 @@ pub fn demo(folder: &Path, seed: u64, monitor: Monitor<'_>) -> Result<Study, Err
         Cells::matrix(&values),
         Cells::from_fn(domains.len(), |row| format!("unit {}", domains[row] + 1)),
     ];
-    std::fs::create_dir_all(folder).map_err(cannot_write(folder))?;
+    create_folder(folder)?;
     let path = folder.join("simulated_samples.csv");
     write_table(&path, [&["hole", "x", "y", "z"][..], &NAMES, &["planted"]].concat(), &cells)?;
 

@@ -1,18 +1,18 @@
 //! One run of domaining, beside its baseline.
 
-use std::io::Write;
 use std::path::Path;
 
 use orelab_core::Monitor;
 use orelab_geostat::domaining::{Candidate, Domaining, Domains, Method};
-use orelab_table::{AtomicFile, Table};
+use orelab_table::Table;
 use orelab_validation::metrics::{calinski_harabasz, davies_bouldin, silhouette};
 use serde::{Deserialize, Serialize};
 
 use super::table::{domain_cells, write_beside};
-use super::{Error, SavedDomains, cannot_write};
+use super::{Error, SavedDomains};
 use crate::model_file::Model;
 use crate::samples::{SampleReader, Samples};
+use crate::staged::{Staged, create_folder};
 
 /// The files that [`Study::write`] puts in its folder.
 pub const OUTPUTS: [&str; 3] = ["domains.csv", "domains.orelab", "report.html"];
@@ -161,11 +161,12 @@ impl Study {
         for (&row, &label) in self.samples.rows.iter().zip(&self.domains.labels) {
             labels.get_mut(row).into_iter().for_each(|cell| *cell = label);
         }
-        std::fs::create_dir_all(folder).map_err(cannot_write(folder))?;
+        let mut saved = Vec::new();
+        Model::Domains(self.saved().into()).write(&mut saved).map_err(orelab_core::Error::other)?;
+        create_folder(folder)?;
         let [rows, model, report] = OUTPUTS.map(|name| folder.join(name));
+        let staged = [Staged::new(model, saved)?, Staged::new(report, html)?];
         write_beside(table, vec![("domain", domain_cells(&labels))], &rows)?;
-        Model::Domains(Box::new(self.saved())).save(model)?;
-        let mut file = AtomicFile::create(&report).map_err(cannot_write(&report))?;
-        file.write_all(html.as_bytes()).and_then(|()| file.commit()).map_err(cannot_write(&report))
+        Ok(staged.into_iter().try_for_each(Staged::commit)?)
     }
 }

@@ -1,13 +1,13 @@
 //! The files of a study.
 
-use std::io::{self, Write};
 use std::path::Path;
 
 use ndarray::aview2;
 use orelab_core::{Error, Result};
-use orelab_table::{AtomicFile, Cells, TableWriter};
+use orelab_table::{Cells, TableWriter};
 
 use super::Findings;
+use crate::staged::{Staged, create_folder};
 
 const SCORES: [&str; 8] =
     ["model", "folds", "r2", "rmse", "mae", "unestimated", "bias", "coverage"];
@@ -30,15 +30,14 @@ impl Findings {
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
         let folder = folder.as_ref();
         let [scores, predictions, report] = Self::FILES.map(|name| folder.join(name));
-        let failure = |cause: io::Error| {
-            Error::other(orelab_table::Error::Write { file: report.display().to_string(), cause })
-        };
         let html = self.page().to_html().map_err(Error::other)?;
-        std::fs::create_dir_all(folder).map_err(failure)?;
-        let mut page = AtomicFile::create(&report).map_err(failure)?;
-        page.write_all(html.as_bytes()).map_err(failure)?;
-        self.write_tables(&scores, &predictions).map_err(Error::other)?;
-        page.commit().map_err(failure)
+        let write = || {
+            create_folder(folder)?;
+            let page = Staged::new(report, html)?;
+            self.write_tables(&scores, &predictions)?;
+            page.commit()
+        };
+        write().map_err(Error::other)
     }
 
     fn write_tables(&self, scores: &Path, predictions: &Path) -> orelab_table::Result<()> {

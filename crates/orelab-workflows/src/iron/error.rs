@@ -37,14 +37,6 @@ pub enum Error {
         /// What is wrong with it.
         status: IronStatus,
     },
-    /// A log's folder or report could not be written.
-    #[error("cannot write {}: {reason}", path.display())]
-    Unwritable {
-        /// The folder or file.
-        path: std::path::PathBuf,
-        /// What the system said.
-        reason: std::io::Error,
-    },
     /// A log's report could not be drawn.
     #[error(transparent)]
     Report(#[from] orelab_report::Error),

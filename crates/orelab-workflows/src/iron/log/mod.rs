@@ -4,18 +4,18 @@ mod report;
 mod zones;
 
 use std::collections::BTreeMap;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use ndarray::Array2;
 use orelab_spectra::Spectra;
-use orelab_table::{AtomicFile, Cells, TableWriter};
+use orelab_table::{Cells, TableWriter};
 use serde::Serialize;
 pub use zones::{Interval, Zoning};
 
 use super::thinned::Thinned;
-use super::{BoomerangMetrics, CoreSample, Endmembers, Error, IronBoomerang, IronModel};
+use super::{BoomerangMetrics, CoreSample, Endmembers, IronBoomerang, IronModel};
 use super::{IronStatus, Mineral, ProportionTable, Result};
+use crate::staged::{Staged, create_folder};
 use crate::tally::Tally;
 
 /// The most spectra in the report's scatter plots.
@@ -114,7 +114,7 @@ impl<'a> IronLog<'a> {
     /// If the folder cannot be made or written to.
     pub fn create(folder: impl AsRef<Path>, name: &str, model: &'a IronModel) -> Result<Self> {
         let folder = folder.as_ref().to_owned();
-        std::fs::create_dir_all(&folder).map_err(unwritable(&folder))?;
+        create_folder(&folder)?;
         let path = folder.join(Self::FILES[0]);
         Ok(Self {
             table: ProportionTable::with_columns(&path, model, &["hole", "depth"])?,
@@ -190,19 +190,14 @@ impl<'a> IronLog<'a> {
         let zones = interval_table(&zones, &summary.holes, |hole| &hole.zones)?;
         let html =
             report::page(&self.name, self.model, &summary, &self.plotted.items)?.to_html()?;
-        let mut file = AtomicFile::create(&page).map_err(unwritable(&page))?;
-        file.write_all(html.as_bytes()).map_err(unwritable(&page))?;
+        let page = Staged::new(page, html)?;
 
         self.table.finish()?;
         metres.finish()?;
         zones.finish()?;
-        file.commit().map_err(unwritable(&page))?;
+        page.commit()?;
         Ok(summary)
     }
-}
-
-fn unwritable(path: &Path) -> impl Fn(std::io::Error) -> Error {
-    move |reason| Error::Unwritable { path: path.to_owned(), reason }
 }
 
 /// Every column after `to` is a proportion, so that the table composites as it is.
