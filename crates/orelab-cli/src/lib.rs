@@ -42,6 +42,7 @@ enum Command {
     Variogram(commands::variogram::Args),
     Krige(Box<commands::krige::Args>),
     Compare(Box<commands::compare::Args>),
+    Calibrate(Box<commands::calibrate::Args>),
     Fit(commands::fit::Args),
     Predict(commands::predict::Args),
 }
@@ -60,6 +61,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Variogram(args) => args.run(context),
         Command::Krige(args) => args.run(context),
         Command::Compare(args) => args.run(context),
+        Command::Calibrate(args) => args.run(context),
         Command::Fit(args) => args.run(context),
         Command::Predict(args) => args.run(context),
     }

@@ -2,6 +2,7 @@
 
 pub mod absorption;
 pub mod block_model;
+pub mod calibration;
 pub mod demo;
 pub mod domaining;
 pub mod grade;

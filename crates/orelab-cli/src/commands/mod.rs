@@ -1,5 +1,6 @@
 //! One module per command.
 
+pub mod calibrate;
 pub mod compare;
 pub mod composite;
 pub mod convert;

@@ -120,6 +120,17 @@ fn sum_of_squares(errors: ArrayView1<'_, f64>) -> f64 {
     errors.dot(&errors).min(f64::INFINITY)
 }
 
+/// Divides `rows` into their groups, or into single rows unless there are two groups or more.
+pub(super) fn sets_of(mut rows: Vec<usize>, groups: Option<&[usize]>) -> Vec<Vec<usize>> {
+    match groups.filter(|groups| rows.iter().any(|&row| groups[row] != groups[rows[0]])) {
+        Some(groups) => {
+            rows.sort_by_key(|&row| groups[row]);
+            rows.chunk_by(|&a, &b| groups[a] == groups[b]).map(<[_]>::to_vec).collect()
+        }
+        None => rows.into_iter().map(|row| vec![row]).collect(),
+    }
+}
+
 struct Smoother<'a> {
     scores: &'a Array2<f64>,
     /// The rows of each set that is left out together.
@@ -128,15 +139,7 @@ struct Smoother<'a> {
 
 impl<'a> Smoother<'a> {
     fn new(scores: &'a Array2<f64>, groups: Option<&[usize]>) -> Self {
-        let mut rows: Vec<usize> = (0..scores.nrows()).collect();
-        let sets = match groups.filter(|groups| groups.iter().any(|&group| group != groups[0])) {
-            Some(groups) => {
-                rows.sort_by_key(|&row| groups[row]);
-                rows.chunk_by(|&a, &b| groups[a] == groups[b]).map(<[_]>::to_vec).collect()
-            }
-            None => rows.into_iter().map(|row| vec![row]).collect(),
-        };
-        Self { scores, sets }
+        Self { scores, sets: sets_of((0..scores.nrows()).collect(), groups) }
     }
 
     /// Each target's errors on left-out samples. `along` is `scoresᵀ × centred`.

@@ -11,11 +11,12 @@ mod neighbours;
 mod network;
 mod parameters;
 mod pls;
+mod precision;
 mod svm;
 #[cfg(test)]
 mod tests;
 
-pub use kernel_ridge::{KernelRidge, KernelRidgeModel, RidgeKernel};
+pub use kernel_ridge::{KernelRidge, KernelRidgeModel, LeftOut, RidgeKernel, RidgeTrial};
 #[cfg(feature = "smartcore")]
 pub use linear::*;
 pub use neighbours::*;

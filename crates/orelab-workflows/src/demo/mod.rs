@@ -2,6 +2,7 @@
 //!
 //! The inputs are written beside the results, so each step can be repeated with the command line.
 
+mod calibration;
 mod drillholes;
 mod reports;
 mod spectra;
@@ -49,6 +50,7 @@ pub fn run(folder: impl AsRef<Path>, seed: u64, monitor: Monitor<'_>) -> Result<
         let mut stage = Stage { folder, seed, monitor, page, outcomes: Vec::new() };
         spectra::to_proportions(&mut stage)?;
         reports::iron_log(&mut stage)?;
+        reports::calibration(&mut stage)?;
         drillholes::to_blocks(&mut stage)?;
         reports::comparison(&mut stage)?;
         reports::domains(&mut stage)?;

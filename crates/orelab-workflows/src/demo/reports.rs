@@ -15,6 +15,12 @@ pub(super) fn iron_log(stage: &mut Stage<'_>) -> Step<()> {
     Ok(())
 }
 
+pub(super) fn calibration(stage: &mut Stage<'_>) -> Step<()> {
+    let outcome = super::calibration::to_verdicts(stage, &stage.subfolder("calibration")?)?;
+    link(stage, "Spectra to assays", outcome, "calibration", "Verdicts, errors and wavelengths");
+    Ok(())
+}
+
 pub(super) fn domains(stage: &mut Stage<'_>) -> Step<()> {
     let study = domaining::demo(&stage.subfolder("domains")?, stage.seed, stage.monitor)?;
     let found = study.domains.labels.iter().flatten().max().map_or(0, |last| last + 1);

@@ -15,7 +15,7 @@ const MAX_BANDS: usize = 10;
 /// How far samples lie below and above an estimate, band by band of the estimate, since errors in
 /// rich and in lean ground differ in both size and direction.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct ErrorBands {
+pub(crate) struct ErrorBands {
     bands: Vec<Band>,
     /// The least and the greatest sample.
     limits: [f64; 2],

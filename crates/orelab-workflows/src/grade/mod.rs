@@ -43,6 +43,7 @@ pub use compare::{Compare, Compared, Intervals, Method, Run};
 pub use contender::Contender;
 pub use covariates::Covariates;
 pub use folds::{Folds, Holding};
+pub(crate) use interval::ErrorBands;
 pub use interval::IntervalModel;
 pub use residual::{ResidualKriging, ResidualKrigingModel};
 pub use simulated::{demo, simulated_samples};

@@ -17,6 +17,7 @@ use orelab_core::encoding;
 use orelab_table::AtomicFile;
 use serde::{Deserialize, Serialize};
 
+use crate::calibration::CalibratedModel;
 use crate::domaining::SavedDomains;
 use crate::iron::IronModel;
 use crate::tabular::TableModel;
@@ -55,6 +56,8 @@ pub enum Model {
     Domains(Box<SavedDomains>),
     /// Proportions of hematite and goethites, from spectra on any bands.
     Iron(Box<IronModel>),
+    /// One assay, from spectra or pixels that cover its bands.
+    Calibration(Box<CalibratedModel>),
 }
 
 /// A model file could not be saved or loaded.
@@ -157,6 +160,7 @@ impl Model {
             Self::Table(model) => model.validate(),
             Self::Domains(model) => model.validate(),
             Self::Iron(model) => model.validate(),
+            Self::Calibration(model) => model.validate(),
         }
     }
 }

@@ -1,3 +1,4 @@
+mod calibration;
 mod domains;
 mod image;
 mod iron;
@@ -50,6 +51,7 @@ impl Args {
         match model {
             Model::Table(model) => table::predict(&model, &self, context),
             Model::Domains(model) => domains::predict(&model, &self, context),
+            Model::Calibration(model) => calibration::predict(&model, &self, context),
             Model::Iron(model) => iron::predict(&model, &self, context),
         }
     }

@@ -62,6 +62,27 @@ proptest! {
     }
 
     #[test]
+    fn nested_kernel_ridge_answers_as_refitting_would(seed: u64, groups in 3..=30_usize) {
+        let (x, y) = simulated(seed, 30, 3);
+        let groups: Vec<usize> = (0..30).map(|row| row % groups).collect();
+        let training = Training::new(&x, &y).unwrap().with_groups(&groups).unwrap();
+        let (rows, kept): (Vec<usize>, Vec<usize>) = (0..30).partition(|row| row % 7 == 2);
+        let (learner, ridges) = (KernelRidge::new().length(2.0), [1e-4, 1e-2, 1.0]);
+        let trials = learner.nested(&training, &ridges, &[LeftOut { rows: rows.clone(), targets: vec![0] }]);
+        let trial = &trials.unwrap()[0][0];
+
+        let inner = training.select(&kept).unwrap();
+        let models = ridges.map(|ridge| learner.ridge(ridge).train(&inner).unwrap());
+        let error = |model: &KernelRidgeModel| (&model.left_out_predictions() - &inner.targets()).pow2().sum();
+        let best = models.iter().min_by(|a, b| error(a).total_cmp(&error(b))).unwrap();
+        assert_eq!(trial.ridge, best.ridges()[0]);
+        let held_out = best.predict(&x.select(Axis(0), &rows)).unwrap();
+        assert_abs_diff_eq!(trial.predictions.select(Axis(0), &rows), held_out.estimates(), epsilon = 1e-7);
+        let left_out = best.left_out_predictions();
+        assert_abs_diff_eq!(trial.predictions.select(Axis(0), &kept), left_out.column(0), epsilon = 1e-7);
+    }
+
+    #[test]
     fn pls_cross_validates_as_refitting_would(seed: u64, scale: bool, folds in 2..14_usize) {
         let (mut x, y) = simulated(seed, 30, 9);
         // This column is constant in the fold that holds out the first row.

@@ -1,0 +1,195 @@
+//! The bands that a model reads, and the way to them from any others.
+
+use ndarray::{Array2, ArrayRef2, Axis};
+use orelab_features::Window;
+use orelab_numeric::order::{quantile, sorted};
+use orelab_spectra::{Band, Resampler, Response, Sensor, could_be_fractions};
+
+use super::{Error, Result, some_of};
+
+/// Finer bands than this add noise and time, but no information about solids.
+const BIN_NM: f64 = 5.0;
+/// The range beyond which bins, and the windows of filters, widen in proportion.
+const USUAL_RANGE_NM: f64 = 2500.0;
+/// A step up to this resolves any band, as those of imaging spectrometers do.
+const FINE_STEP_NM: f64 = 12.5;
+/// The widest that a band of unstated width is taken to be.
+const WIDEST_POINT_NM: f64 = 16.0;
+/// Training values outside this range are the noise of a band with no light in it.
+const PLAUSIBLE: std::ops::RangeInclusive<f64> = -0.2..=2.0;
+/// A band that more of the training spectra lack is left out. Otherwise those spectra are.
+const MOST_LACKING: f64 = 0.05;
+/// Dark pixels dip under zero, where there is no absorbance.
+pub(super) const DARKEST: f64 = 0.002;
+
+/// How many times the usual bin and filter widths suit these wavelengths.
+pub(super) fn stretch(wavelengths: &[f64]) -> f64 {
+    let ends = wavelengths.first().zip(wavelengths.last());
+    ends.map_or(1.0, |(first, last)| ((last - first) / USUAL_RANGE_NM).max(1.0))
+}
+
+/// The median distance between neighbouring bands; NaN for a single band.
+pub(super) fn usual_step(wavelengths: &[f64]) -> f64 {
+    quantile(&sorted(wavelengths.windows(2).map(|pair| pair[1] - pair[0])), 0.5)
+}
+
+/// The distance from a band to the nearer of its neighbours.
+fn spacing(centres: &[f64], band: usize) -> f64 {
+    let around = &centres[band.saturating_sub(1)..centres.len().min(band + 2)];
+    around.windows(2).map(|pair| pair[1] - pair[0]).fold(f64::INFINITY, f64::min)
+}
+
+/// The spectra's own bands, averaged into bins where they are finer than that.
+pub(super) fn binned(wavelengths: &[f64]) -> Sensor {
+    let bin = BIN_NM * stretch(wavelengths);
+    if wavelengths.len() < 2 || usual_step(wavelengths) > 0.8 * bin {
+        return Sensor::points(wavelengths);
+    }
+    let (mut bands, mut from) = (Vec::new(), wavelengths[0]);
+    loop {
+        let at = wavelengths.partition_point(|&nm| nm <= from) - 1;
+        let width = bin.max(spacing(wavelengths, at));
+        if from + width > wavelengths[wavelengths.len() - 1] + 1e-6 {
+            return if bands.is_empty() { Sensor::points(wavelengths) } else { Sensor { bands } };
+        }
+        let (name, response) = (format!("B{}", bands.len() + 1), Response::Flat { width });
+        bands.push(Band { name, centre: from + width / 2.0, response });
+        from += width;
+    }
+}
+
+/// The way from spectra on one axis to a model's bands.
+#[derive(Clone, Debug)]
+pub(super) struct BandMap {
+    pub resampler: Resampler,
+    /// The bands that the axis does not reach, or is too coarse for.
+    pub uncovered: Vec<usize>,
+}
+
+impl BandMap {
+    /// The centres of `sensor` must ascend.
+    pub fn new(source: &[f64], sensor: &Sensor) -> Result<Self> {
+        orelab_spectra::require_ascending(source)?;
+        let centres = sensor.centres();
+        let width = |band: usize| {
+            sensor.bands[band].fwhm().unwrap_or(spacing(&centres, band).min(WIDEST_POINT_NM))
+        };
+        let twins = twins(source, &centres, width);
+        let mut route = sensor.clone();
+        for (band, twin) in route.bands.iter_mut().zip(&twins) {
+            if let Some(centre) = *twin {
+                (band.centre, band.response) = (centre, Response::Point);
+            }
+        }
+        let resampler = Resampler::new(source, &route)?;
+        let is_too_coarse = |&band: &usize| {
+            let above = source.partition_point(|&nm| nm < centres[band]);
+            let around = &source[above.saturating_sub(1)..source.len().min(above + 1)];
+            let step = around[around.len() - 1] - around[0];
+            twins[band].is_none() && step > FINE_STEP_NM.max(1.5 * width(band))
+        };
+        let mut uncovered = resampler.uncovered();
+        uncovered.extend((0..centres.len()).filter(is_too_coarse));
+        uncovered.sort_unstable();
+        uncovered.dedup();
+        Ok(Self { resampler, uncovered })
+    }
+}
+
+/// For each of the model's bands, the source's band that is the same one but for rounding.
+///
+/// There are none unless the source is much the same instrument: a laboratory spectrum has a band
+/// at Landsat's every centre, but also dozens more under each of its filters.
+fn twins(source: &[f64], centres: &[f64], width: impl Fn(usize) -> f64) -> Vec<Option<f64>> {
+    fn near(axis: &[f64], centre: f64, reach: f64) -> &[f64] {
+        let rest = &axis[axis.partition_point(|&nm| nm < centre - reach)..];
+        &rest[..rest.partition_point(|&nm| nm <= centre + reach)]
+    }
+
+    let twin = |(band, &centre): (usize, &f64)| {
+        let reach = (0.1 * width(band)).max(0.55).min(0.3 * spacing(centres, band));
+        let distance = |nm: &f64| (nm - centre).abs();
+        near(source, centre, reach)
+            .iter()
+            .copied()
+            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+    };
+    let twins: Vec<_> = centres.iter().enumerate().map(twin).collect();
+    let under_bands = |axis: &[f64]| -> usize {
+        (0..centres.len()).map(|band| near(axis, centres[band], 0.75 * width(band)).len()).sum()
+    };
+    let is_alike = 4 * twins.iter().flatten().count() >= 3 * centres.len()
+        && 2 * under_bands(source) <= 3 * under_bands(centres);
+    if is_alike { twins } else { vec![None; centres.len()] }
+}
+
+/// Some bands of a sensor, ascending, as ranges of wavelength.
+pub(super) fn ranges(sensor: &Sensor, bands: &[usize]) -> String {
+    let centre = |band: usize| sensor.bands[band].centre;
+    let runs = bands.chunk_by(|&a, &b| a + 1 == b && centre(b) - centre(a) < 2.0 * FINE_STEP_NM);
+    let spelled = runs.map(|run| match *run {
+        [first, .., last] => format!("{:.0}-{:.0}", centre(first), centre(last)),
+        _ => format!("{:.0}", centre(run[0])),
+    });
+    format!("{} nm", some_of(spelled))
+}
+
+/// Training spectra on the bands that a model will read.
+pub(super) struct Measured {
+    pub sensor: Sensor,
+    /// The spectra that have all those bands.
+    pub rows: Vec<usize>,
+    /// A row for each of them, at least [`DARKEST`].
+    pub values: Array2<f64>,
+    pub notes: Vec<String>,
+}
+
+impl Measured {
+    /// Takes the `rows` of `spectra` to the bands of `sensor` that they cover, outside `dropped`.
+    pub fn new(
+        wavelengths: &[f64],
+        spectra: &ArrayRef2<f64>,
+        mut rows: Vec<usize>,
+        mut sensor: Sensor,
+        dropped: &[Window],
+    ) -> Result<Self> {
+        sensor.bands.sort_by(|a, b| a.centre.total_cmp(&b.centre));
+        sensor.bands.dedup_by(|a, b| a.centre == b.centre);
+        sensor.bands.retain(|band| !dropped.iter().any(|window| window.contains(band.centre)));
+        if sensor.bands.is_empty() {
+            return Err(Error::NoBands("every one was dropped"));
+        }
+        let map = BandMap::new(wavelengths, &sensor)?;
+        let values = map.resampler.apply(spectra)?;
+        let has = |row: usize, band: usize| PLAUSIBLE.contains(&values[[row, band]]);
+        let all_bands = 0..sensor.bands.len();
+        rows.retain(|&row| {
+            could_be_fractions(spectra.row(row)) && all_bands.clone().any(|band| has(row, band))
+        });
+        let is_usable = |&band: &usize| {
+            let lacking = rows.iter().filter(|&&row| !has(row, band)).count();
+            lacking as f64 <= MOST_LACKING * rows.len() as f64
+                && map.uncovered.binary_search(&band).is_err()
+        };
+        let (bands, left_out): (Vec<usize>, Vec<usize>) = all_bands.clone().partition(is_usable);
+        if bands.is_empty() {
+            return Err(Error::NoBands("the spectra cover none of them"));
+        }
+        let notes = Vec::from_iter((!left_out.is_empty()).then(|| {
+            let (count, ranges) = (left_out.len(), ranges(&sensor, &left_out));
+            format!("{count} bands that the spectra do not cover were left out: {ranges}")
+        }));
+        rows.retain(|&row| bands.iter().all(|&band| has(row, band)));
+        let values = Array2::from_shape_fn((rows.len(), bands.len()), |(row, band)| {
+            values[[rows[row], bands[band]]].max(DARKEST)
+        });
+        let sensor =
+            Sensor { bands: bands.iter().map(|&band| sensor.bands[band].clone()).collect() };
+        Ok(Self { sensor, rows, values, notes })
+    }
+
+    /// The mean reflectance in each band.
+    pub fn mean_spectrum(&self) -> Vec<f64> {
+        self.values.mean_axis(Axis(0)).unwrap_or_default().to_vec()
+    }
+}
