@@ -127,17 +127,21 @@ impl CalibratedModel {
     ///
     /// | Verdict | Columns |
     /// |---|---|
-    /// | Regression | `Cu`; `lower` and `upper`, the ends of a 90% interval; `resembles` |
-    /// | Classification | `Cu_high`, 1 or 0; `probability` that this is right; `resembles` |
+    /// | Regression | `Cu`; `lower` and `upper`, the ends of a 90% interval; `resembles_training` |
+    /// | Classification | `Cu_high`, 1 or 0; `probability` that this is right; `resembles_training` |
     ///
-    /// `resembles` is 1 for a spectrum like the training spectra and 0 for another, to which the
+    /// `resembles_training` is 1 for a spectrum like the training spectra and 0 for another, to which the
     /// calibration's scores, interval and probability do not apply.
     pub fn columns(&self) -> Vec<String> {
         let (first, rest) = match self.verdict() {
             Verdict::Classification => (format!("{}_high", self.target), &["probability"][..]),
             _ => (self.target.clone(), &["lower", "upper"][..]),
         };
-        [&[first.as_str()], rest, &["resembles"]].concat().into_iter().map(Into::into).collect()
+        [&[first.as_str()], rest, &["resembles_training"]]
+            .concat()
+            .into_iter()
+            .map(Into::into)
+            .collect()
     }
 
     /// A plan for spectra at these ascending wavelengths, in nm, which may have gaps.

@@ -68,7 +68,7 @@ impl fmt::Display for EstimateStatus {
 #[non_exhaustive]
 pub struct Estimates {
     /// A row per spectrum, with the model's [columns](super::CalibratedModel::columns): the
-    /// estimate first, and `resembles` last. A row that was not estimated is NaN.
+    /// estimate first, and `resembles_training` last. A row that was not estimated is NaN.
     pub values: Array2<f64>,
     /// One per spectrum.
     pub statuses: Vec<EstimateStatus>,

@@ -68,6 +68,9 @@ impl Ground {
         let model = match model {
             Model::Table(model) => PixelModel::of_table(model, &reader.wavelengths),
             Model::Iron(model) => PixelModel::of_iron(model, &reader.wavelengths),
+            Model::Calibration(model) => {
+                PixelModel::of_calibration(model, &reader.wavelengths).map_err(unsuited)?
+            }
             Model::Domains(_) => return Err(Error::Domains),
         };
         // Tried on no pixels, so that unsuitable bands are refused even if all is masked.

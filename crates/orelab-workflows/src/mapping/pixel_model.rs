@@ -4,6 +4,7 @@ use ndarray::{Array2, Axis, concatenate};
 use orelab_core::Status;
 use orelab_spectra::{Quantity, Spectra};
 
+use crate::calibration::CalibratedModel;
 use crate::iron::{IronModel, Mineral};
 use crate::tabular::{Predictor, TableModel};
 
@@ -32,6 +33,23 @@ impl<'a> PixelModel<'a> {
         };
         let bands = minerals.map(String::from).into_iter().chain(deviations).collect();
         Self { bands, classes: Vec::new(), predict: Box::new(predict) }
+    }
+
+    pub fn of_calibration(
+        model: &'a CalibratedModel,
+        wavelengths: &[f64],
+    ) -> Result<Self, Failure> {
+        let plan = model.on_bands(wavelengths)?;
+        let predict = move |rows: Array2<f64>| {
+            let found = plan.predict(&rows)?;
+            Ok((found.values, found.statuses.iter().map(|status| status.as_str()).collect()))
+        };
+        let classes = model.cut().map(|_| ["low", "high"].map(String::from).to_vec());
+        Ok(Self {
+            bands: model.columns(),
+            classes: classes.unwrap_or_default(),
+            predict: Box::new(predict),
+        })
     }
 
     pub fn of_table(model: &'a TableModel, wavelengths: &'a [f64]) -> Self {
