@@ -23,8 +23,6 @@
 //! ```
 
 mod checks;
-#[cfg(feature = "table")]
-pub mod codes;
 mod composite;
 mod drillholes;
 mod error;

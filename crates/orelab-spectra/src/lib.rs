@@ -25,7 +25,7 @@ pub use column::{Cells, Column};
 pub use error::{Error, Result};
 pub use quantity::{Quantity, Unit, could_be_fractions};
 #[cfg(feature = "files")]
-pub use read::{Chunks, Collection, MAX_VALUES, Note, Reader, Repair, Source, read};
+pub use read::{Chunks, Collection, MAX_VALUES, Note, Reader, Repair, Source, is_table, read};
 pub use resample::{Band, Resampler, Response, RowWeight, Sensor};
 pub use spectra::Spectra;
 #[cfg(feature = "files")]

@@ -7,7 +7,9 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::concentration::{is_concentration, is_signed};
-use crate::{Column, Decimal, Error, Result, is_missing, parse_number};
+use crate::reading::Reading;
+use crate::units::without_percent;
+use crate::{Column, Error, Result};
 
 /// A laboratory has a few detection limits. More negative values than this are measurements.
 const MOST_DETECTION_LIMITS: usize = 10;
@@ -110,6 +112,30 @@ impl AssayRules {
         };
         are_limits.then_some(-self.detection_factor)
     }
+
+    fn replace_negatives(&self, name: &str, values: &mut [f64], repairs: &mut Repairs) {
+        let count = values.iter().filter(|&&value| value < 0.0).count();
+        let Some(factor) = (count > 0).then(|| self.negative_factor(name, values)).flatten() else {
+            repairs.negatives_kept = count;
+            return;
+        };
+        let measured = values.iter().copied().filter(|&value| value > 0.0);
+        let highest = measured.reduce(f64::max).unwrap_or(f64::INFINITY);
+        let may_be_codes = self.negatives != Negatives::DetectionLimit && !factor.is_nan();
+        for value in values.iter_mut().filter(|value| **value < 0.0) {
+            let grade = *value * factor;
+            if may_be_codes && *value <= -9.0 && (grade > highest || repeats_a_digit(-*value)) {
+                (*value, repairs.missing_codes) = (f64::NAN, repairs.missing_codes + 1);
+            } else {
+                (*value, repairs.negatives_replaced) = (grade, repairs.negatives_replaced + 1);
+            }
+        }
+    }
+}
+
+fn repeats_a_digit(number: f64) -> bool {
+    let digits = number.to_string().replace('.', "").into_bytes();
+    digits.len() >= 3 && digits.iter().all(|&digit| digit == digits[0])
 }
 
 fn has_few_negatives(values: &[f64]) -> bool {
@@ -191,54 +217,6 @@ impl fmt::Display for Repairs {
     }
 }
 
-/// What a laboratory wrote in one cell.
-pub(crate) enum Reading {
-    Missing,
-    Value(f64),
-    Below(f64),
-    BelowUnstated,
-    Above(f64),
-}
-
-impl Reading {
-    /// Not sampled, insufficient sample, not received, listed but not received, and their kin.
-    const NOT_ASSAYED: [&str; 10] =
-        ["ns", "n.s.", "n/s", "nss", "is", "i.s.", "i/s", "nr", "lnr", "snr"];
-
-    const BELOW_DETECTION: [&str; 9] =
-        ["bdl", "b.d.l.", "bd", "b.d.", "bld", "<dl", "<lod", "<ld", "<mdl"];
-
-    fn is_below_unstated(text: &str) -> bool {
-        let letters =
-            || text.bytes().filter(|&byte| byte != b' ').map(|byte| byte.to_ascii_lowercase());
-        Self::BELOW_DETECTION.iter().any(|code| letters().eq(code.bytes()))
-    }
-
-    fn parse(text: &str, decimal: Decimal) -> Option<Self> {
-        let limit = |rest: &str| parse_number(rest.trim_start_matches('='), decimal);
-        if is_missing(text) || Self::NOT_ASSAYED.iter().any(|code| code.eq_ignore_ascii_case(text))
-        {
-            Some(Self::Missing)
-        } else if text.starts_with(['b', 'B', '<']) && Self::is_below_unstated(text) {
-            Some(Self::BelowUnstated)
-        } else if let Some(rest) = text.strip_prefix(['<', '≤']) {
-            limit(rest).filter(|&limit| limit >= 0.0).map(Self::Below)
-        } else if let Some(rest) = text.strip_prefix(['>', '≥']) {
-            limit(rest).map(Self::Above)
-        } else {
-            parse_number(text, decimal).map(Self::Value)
-        }
-    }
-
-    /// Whether `text` is a number or a limit, with either decimal mark.
-    pub fn is_number_like(text: &str) -> bool {
-        !matches!(
-            Self::parse(text, Decimal::Point),
-            None | Some(Self::Missing | Self::BelowUnstated)
-        )
-    }
-}
-
 impl Column<'_> {
     /// The column as laboratory values, with a count of each kind of repair.
     ///
@@ -246,15 +224,30 @@ impl Column<'_> {
     /// says when -0.01 is 0.005 too. `BDL` is read as the lowest `<` cell of its column, or as zero
     /// if there is none. Never use it for coordinates, where -99 is a place.
     ///
+    /// Databases also mark unsampled core with codes of their own, which half a limit would turn
+    /// into ore. A negative number is such a code if it repeats one digit three times or more
+    /// (-99.9, -5555), or is -9 or below and would give a higher grade than any that was measured.
+    /// [`Negatives::DetectionLimit`] takes every negative number as a limit all the same.
+    ///
     /// # Errors
     /// At the first cell that is none of these.
+    ///
+    /// ```
+    /// use orelab_table::{AssayRules, Table};
+    ///
+    /// let table = Table::from_bytes("a.csv", "hole,Cu\nA,0.3\nA,-0.01\nA,-9\n")?;
+    /// let copper = table.column("Cu")?.assays(&AssayRules::default())?;
+    /// assert!(copper.values[1] == 0.005 && copper.values[2].is_nan());
+    /// # Ok::<(), orelab_table::Error>(())
+    /// ```
     pub fn assays(self, rules: &AssayRules) -> Result<Assays> {
         let lowest_limit = std::sync::LazyLock::new(|| {
-            let limits =
-                self.texts().filter_map(|text| match Reading::parse(text, self.decimal())? {
+            let limits = self.texts().filter_map(|text| {
+                match Reading::parse(without_percent(text), self.decimal())? {
                     Reading::Below(limit) => Some(limit),
                     _ => None,
-                });
+                }
+            });
             limits.reduce(f64::min).unwrap_or(0.0)
         });
         let (mut values, tallies) = self.convert(|text, decimal, repairs: &mut Repairs| {
@@ -276,15 +269,7 @@ impl Column<'_> {
             *value = f64::NAN;
             repairs.missing_codes += 1;
         }
-        let factor = rules.negative_factor(self.name(), &values);
-        let negatives = values.iter_mut().filter(|value| **value < 0.0);
-        match factor {
-            Some(factor) => negatives.for_each(|value| {
-                *value *= factor;
-                repairs.negatives_replaced += 1;
-            }),
-            None => repairs.negatives_kept = negatives.count(),
-        }
+        rules.replace_negatives(self.name(), &mut values, &mut repairs);
         Ok(Assays { values, repairs })
     }
 }

@@ -2,10 +2,11 @@ use std::fmt::Display;
 
 use rayon::prelude::*;
 
-use crate::assay::Reading;
 use crate::concentration::is_concentration;
 use crate::error::quote;
-use crate::{Decimal, Error, Result, Table, is_missing, parse_number};
+use crate::reading::Reading;
+use crate::units::without_percent;
+use crate::{Decimal, Error, Result, Table, parse_number};
 
 /// One column of a [`Table`].
 #[derive(Clone, Copy, Debug)]
@@ -28,11 +29,6 @@ impl<'t> Column<'t> {
     /// Its name, as the file spells it.
     pub fn name(self) -> &'t str {
         &self.table.names[self.index]
-    }
-
-    /// Its cell in the row of units under the header, or nothing.
-    pub fn unit(self) -> &'t str {
-        self.table.captions.units.get(self.index).map_or("", String::as_str)
     }
 
     /// Its cell in the row above the header, or nothing.
@@ -89,16 +85,15 @@ impl<'t> Column<'t> {
         Err(self.error(row, format_args!("{label} has an unknown letter: save the file as UTF-8")))
     }
 
-    /// Whether most of the cells that are not missing hold numbers or detection limits.
+    /// Whether most of the cells that are not missing, `BDL` or the like hold numbers or detection limits.
     ///
     /// A column of grades with one mistyped cell is numeric, so that reading it names the mistake.
     /// So is a [concentration](Self::is_concentration) with any number.
     /// A column with no values at all is not.
     pub fn is_numeric(self) -> bool {
         const SAMPLE: usize = 1000;
-        let present = self.texts().filter(|text| !is_missing(text)).take(SAMPLE);
-        let is_number =
-            |text: &str| Reading::is_number_like(text.trim_matches(['(', ')', '-', '%']));
+        let present = self.texts().filter(|text| !Reading::is_code(text)).take(SAMPLE);
+        let is_number = |text: &str| Reading::is_number_like(text.trim_matches(['(', ')', '-']));
         let votes = present.map(|text| if is_number(text) { 1 } else { -1 });
         votes.clone().any(|vote| vote > 0) && (self.is_concentration() || votes.sum::<i32>() >= 0)
     }
@@ -113,10 +108,12 @@ impl<'t> Column<'t> {
         let is_numeric = self.is_numeric();
         move |row| {
             let cell = self.text(row);
-            let digits = cell.trim_start_matches(['<', '>']);
-            match is_numeric.then(|| crate::parse_number(digits, self.decimal())).flatten() {
+            let rest = cell.trim_start_matches(['<', '>']);
+            let digits = without_percent(rest);
+            match is_numeric.then(|| parse_number(digits, self.decimal())).flatten() {
                 Some(value) if digits.parse() != Ok(value) => {
-                    format!("{}{value}", &cell[..cell.len() - digits.len()]).into()
+                    let (before, after) = (&cell[..cell.len() - rest.len()], &rest[digits.len()..]);
+                    format!("{before}{value}{after}").into()
                 }
                 _ => cell.into(),
             }

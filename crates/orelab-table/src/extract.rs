@@ -5,7 +5,9 @@ use rayon::prelude::*;
 
 use crate::error::quote;
 use crate::number::{is_ambiguous, parse_plain};
+use crate::reading::Reading;
 use crate::segment::Segment;
+use crate::units::without_percent;
 use crate::{Column, Decimal, Error, Result, Table, is_missing, parse_number};
 
 impl Column<'_> {
@@ -37,14 +39,21 @@ impl Column<'_> {
 
     fn not_a_number(self, row: usize) -> Error {
         let (text, shown) = (self.text(row), quote(self.text(row)));
+        let bare = without_percent(text).trim_start_matches(['<', '>', '=', ' ']);
+        if text.ends_with('%')
+            && parse_number(bare, self.decimal()).is_some()
+            && matches!(self.takes_percent_signs(), Ok(false))
+        {
+            return self.mixes_units(row);
+        }
         let problem = if text.is_empty() {
             "the cell is empty, but a number is needed".to_owned()
-        } else if is_ambiguous(text.trim_start_matches(['<', '>', '=', ' '])) {
+        } else if is_ambiguous(bare) {
             format!(
                 "the comma in {shown} could mark decimals or thousands: \
                  save the table with decimal points and no thousands separators"
             )
-        } else if ["nd", "n.d.", "n/d"].contains(&&*text.to_lowercase()) {
+        } else if Reading::is_undecided(text) {
             format!(
                 "{shown} could mean not detected or not determined: \
                  write BDL or <LIMIT for the first, and leave it blank for the second"
@@ -109,6 +118,8 @@ impl Table {
         unusual: impl Fn(&str, Decimal, &mut T) -> Option<f64> + Sync,
     ) -> Result<Vec<T>> {
         assert!(columns.iter().all(|c| std::ptr::eq(c.table, self)), "a column of another table");
+        let in_percent = columns.iter().map(|column| column.takes_percent_signs());
+        let columns: Vec<_> = columns.iter().zip(in_percent.collect::<Result<Vec<_>>>()?).collect();
         let mut parts = Vec::with_capacity(self.segments.len());
         for segment in &self.segments {
             let (part, rest) = values.split_at(Axis(0), segment.len());
@@ -118,11 +129,21 @@ impl Table {
         // Cells of one column are alike in length, so going down it keeps branches predictable.
         let convert = |(segment, mut part): (&Segment, ArrayViewMut2<'_, f64>)| {
             let mut tally = T::default();
-            let convert_column = |(column, mut values): (&Column<'_>, ArrayViewMut1<'_, f64>)| {
+            let convert_column = |(&(column, in_percent), mut values): (
+                &(&Column<'_>, bool),
+                ArrayViewMut1<'_, f64>,
+            )| {
                 let (index, decimal) = (column.index, column.decimal());
                 for (row, bytes) in segment.column_bytes(index).enumerate() {
-                    let plain = parse_plain(bytes, decimal);
-                    match plain.or_else(|| unusual(segment.cell(row, index), decimal, &mut tally)) {
+                    let spelled = || {
+                        let cell = segment.cell(row, index);
+                        unusual(
+                            if in_percent { without_percent(cell) } else { cell },
+                            decimal,
+                            &mut tally,
+                        )
+                    };
+                    match parse_plain(bytes, decimal).or_else(spelled) {
                         Some(value) => values[row] = value,
                         None => return Some((segment.first_row + row, index)),
                     }

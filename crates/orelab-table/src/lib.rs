@@ -28,7 +28,7 @@
 //! ```
 
 mod assay;
-mod atomic_file;
+mod atomic;
 mod column;
 mod concentration;
 mod error;
@@ -36,17 +36,22 @@ mod extract;
 mod formula;
 mod number;
 mod read;
+mod reading;
 mod roles;
 mod segment;
 mod table;
+mod text;
+mod units;
 mod write;
 
 pub use assay::{AssayRules, Assays, Negatives, Repairs};
-pub use atomic_file::AtomicFile;
+pub use atomic::{AtomicFile, AtomicFolder};
 pub use column::Column;
 pub use error::{Error, Result};
 pub use number::{Decimal, is_missing, parse_number};
-pub use read::{Header, MAX_BYTES, Reader, Separator, decode_text};
+pub use read::{Header, Reader, Separator};
 pub use roles::{ColumnNames, Role};
 pub use table::{Note, Table};
+pub use text::{decode_text, read_text};
+pub use units::LengthUnit;
 pub use write::{Cells, TableWriter, write_table};

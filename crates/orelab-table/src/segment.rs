@@ -4,12 +4,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::formula::unguard;
+use crate::text::Text;
 
 /// Rows of one width, as positions in a text.
 #[derive(Clone, Default)]
 pub(crate) struct Segment {
     /// The whole file where no cell needed unquoting; otherwise this segment's own copy.
-    pub text: Arc<String>,
+    pub text: Arc<Text>,
     /// Where in `text` the `bounds` count from.
     pub offset: usize,
     /// For each row, the start of each cell and of one more. One byte lies between two cells.
@@ -54,6 +55,13 @@ impl Segment {
             let (start, next) = (row[column] as usize, row[column + 1] as usize);
             text.get(start..next.wrapping_sub(1)).unwrap_or_default()
         })
+    }
+
+    /// Removes up to `count` rows from the top.
+    pub fn remove_first(&mut self, count: usize) {
+        let count = count.min(self.len());
+        self.lines.drain(..count);
+        self.bounds.drain(..count * (self.width + 1));
     }
 
     /// Removes the last row.

@@ -38,7 +38,7 @@ pub enum Note {
         /// The line of the first.
         line: usize,
     },
-    /// Lines below the header were remarks, units, totals or the header again.
+    /// Lines below the header were remarks, units, methods, limits, totals or the header again.
     SkippedLines {
         /// How many.
         count: usize,
@@ -61,7 +61,7 @@ impl fmt::Display for Note {
             Self::SkippedLines { count, line } => {
                 write!(
                     f,
-                    "lines left out as remarks, units, totals or headers: {count}, from line {line}"
+                    "lines left out as remarks, units, methods, totals or headers: {count}, from line {line}"
                 )
             }
             Self::Sheet { name } => {
@@ -135,6 +135,18 @@ impl Table {
     /// The line of every row.
     pub fn lines(&self) -> impl Iterator<Item = usize> + Clone {
         self.segments.iter().flat_map(|s| s.lines.iter().map(|&line| s.first_line + line as usize))
+    }
+
+    /// The table without its first `count` rows. The text is shared, not copied.
+    #[must_use]
+    pub fn below(&self, count: usize) -> Self {
+        let mut rest = self.clone();
+        for segment in &mut rest.segments {
+            segment.remove_first(count.saturating_sub(segment.first_row));
+            segment.first_row = segment.first_row.saturating_sub(count);
+        }
+        rest.segments.retain(|segment| segment.len() > 0);
+        rest
     }
 
     pub(crate) fn locate(&self, row: usize) -> (&Segment, usize) {

@@ -38,8 +38,8 @@ pub struct Args {
     /// The unit of features that are wavelengths: fraction, percent or absorbance
     #[arg(long)]
     unit: Option<Unit>,
-    /// The column of holes or other groups, which tuning holds out whole, as in hole=FURO
-    #[arg(long, value_name = "hole=NAME")]
+    /// Columns whose names are unusual, as in x=East,hole=FURO. Tuning holds out whole holes
+    #[arg(long, value_name = "ROLE=NAME,...")]
     columns: Option<ColumnNames>,
     /// Numbers that mean "no value" [default: -99,-999,-9999,-99999,-999.25]
     #[arg(long, value_name = "CODES", value_delimiter = ',', allow_hyphen_values = true)]

@@ -5,7 +5,7 @@ use orelab_table::{Column, Repairs, Role, Table, is_missing};
 use super::register::{Origin, Register, Source};
 use super::{Import, collars, surveys};
 use crate::intervals::names_rock_type;
-use crate::{Assay, Category, DEPTH_TOLERANCE, Fault, Interval, Intervals, Result, codes};
+use crate::{Assay, Category, DEPTH_TOLERANCE, Fault, Interval, Intervals, Result};
 
 /// A column of text with more values than this is not a classification.
 const MAX_CLASSES: usize = 250;
@@ -172,7 +172,7 @@ impl<'a> Log<'a> {
             let is_named = import.categories.iter().any(|name| table.find(name) == Some(column));
             match if is_named { Content::Category } else { content(column) } {
                 Content::Assay => {
-                    let read = codes::grades(column, &import.rules)?;
+                    let read = column.assays(&import.rules)?;
                     let value = |&(_, row): &(usize, usize)| {
                         if self.excluded[row] { f64::NAN } else { read.values[row] }
                     };

@@ -6,7 +6,7 @@ mod log;
 mod register;
 mod surveys;
 
-use orelab_table::{AssayRules, Column, ColumnNames, Negatives, Repairs, Role, Table};
+use orelab_table::{AssayRules, Column, ColumnNames, LengthUnit, Negatives, Repairs, Role, Table};
 
 pub use self::exclusion::Exclusion;
 use self::log::Log;
@@ -200,13 +200,11 @@ impl<'a> Import<'a> {
             [X, Y, Z, From, To, Depth].map(|role| names.find(table, role).ok().flatten())
         };
         let columns: Vec<Column<'t>> = tables.flat_map(lengths).flatten().collect();
-        let stated_in = |units: &[&str]| {
-            columns.iter().find(|column| {
-                let mut words = column.name().split(|c: char| !c.is_alphabetic());
-                words.any(|word| units.iter().any(|unit| unit.eq_ignore_ascii_case(word)))
-            })
+        let stated_in = |unit| {
+            let states = |text| LengthUnit::stated_in(text) == Some(unit);
+            columns.iter().find(|column| states(column.name()) || states(column.unit()))
         };
-        match (stated_in(&["ft", "feet"]), stated_in(&["m", "metres", "meters"])) {
+        match (stated_in(LengthUnit::Feet), stated_in(LengthUnit::Metres)) {
             (Some(feet), Some(metres)) => {
                 let (name, other, file) = (feet.name(), metres.name(), metres.table().file());
                 let problem = format!(

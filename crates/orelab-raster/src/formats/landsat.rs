@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use orelab_envi::DataType;
 
-use super::geotiff;
+use super::{geotiff, read_text};
 use crate::image::Channel;
 use crate::plane::Plane;
 use crate::{Band, Error, Image, Result, Scale};
@@ -50,7 +50,7 @@ pub fn open_folder(folder: &Path) -> Result<Image> {
 }
 
 pub fn open(path: &Path) -> Result<Image> {
-    let text = std::fs::read_to_string(path).map_err(Error::io(path))?;
+    let text = read_text(path)?;
     let fields = fields_by_group(&text);
     let field = |group: &str, key: &str| {
         fields.get(&(group, key)).copied().ok_or_else(|| {

@@ -53,6 +53,13 @@ pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     extensions.iter().any(|extension| found.eq_ignore_ascii_case(extension))
 }
 
+/// A text file that describes an image.
+fn read_text(path: &Path) -> Result<String> {
+    /// Room for a histogram of each of thousands of bands.
+    const MAX_BYTES: u64 = 64 << 20;
+    orelab_table::read_text(path, MAX_BYTES).map_err(Error::io(path))
+}
+
 fn check_shape(path: &Path, height: usize, width: usize, bands: usize) -> Result<()> {
     if height.max(width) <= MAX_SIDE && bands <= MAX_BANDS {
         return Ok(());

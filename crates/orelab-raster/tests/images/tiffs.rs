@@ -107,6 +107,10 @@ fn a_scene_is_scaled_by_its_level_2_factors_and_classed_by_its_quality_band() {
     let classes = scene.read(scene.window()).unwrap().quality.unwrap();
     assert_eq!(classes, [Fill, Clear, Water, Cloud, Cloud, Shadow, Snow, Cirrus]);
 
+    for resaved in [metadata.replace('\n', "\r"), format!("\u{feff}{metadata}")] {
+        std::fs::write(folder.path().join("scene_MTL.txt"), resaved).unwrap();
+        assert_eq!(whole(&open(folder.path()).unwrap()).row(1), values.row(1));
+    }
     write("B3.TIF", &[1.0]);
     assert_refused(open(folder.path()), "B3.TIF: its size or position differs");
     std::fs::write(folder.path().join("scene_MTL.txt"), metadata.replace("LEVEL2", "OTHER"))

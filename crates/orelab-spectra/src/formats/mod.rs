@@ -3,6 +3,7 @@
 mod asd;
 mod ecostress;
 mod envi;
+mod format;
 mod jcamp;
 mod labels;
 mod response;
@@ -21,17 +22,15 @@ use std::path::{Path, PathBuf};
 
 use ndarray::{Array1, Array2, Axis};
 
+pub(crate) use format::{Opener, is_table};
 pub(crate) use stored::Part;
-use text::Text;
+pub(crate) use table::interpret as interpret_table;
 
 use crate::axis::{detectors, sorted_bands};
-use crate::{Column, Error, Reader, Repair, Result, Spectra};
+use crate::{Column, Error, Repair, Result, Spectra};
 
 pub(crate) const SUPPORTED: &str = "expected a table of spectra, or an ASD, ViewSpec, SED, SIG, \
     ENVI library, USGS, ECOSTRESS, JCAMP-DX or TSG file";
-
-/// How much of a file is looked at to tell its format.
-const HEAD_BYTES: u64 = 4096;
 
 /// The content of one file.
 pub(crate) struct Opened {
@@ -51,75 +50,6 @@ impl From<Vec<Spectra>> for Opened {
 impl From<Spectra> for Opened {
     fn from(set: Spectra) -> Self {
         vec![set].into()
-    }
-}
-
-/// Opens files, and keeps what they share.
-pub(crate) struct Opener {
-    pub reader: Reader,
-    usgs_axes: usgs::Axes,
-}
-
-impl Opener {
-    pub fn new(reader: Reader) -> Self {
-        Self { reader, usgs_axes: usgs::Axes::default() }
-    }
-
-    /// In a folder, the second file of a pair is passed over, so that nothing is read twice.
-    pub fn open(&self, path: &Path, in_folder: bool) -> Result<Opened> {
-        let workbook = orelab_table::Reader::file_of(path);
-        if workbook != path {
-            return Ok(Opened {
-                companions: vec![workbook.into()],
-                ..table::open(path, &self.reader)?
-            });
-        }
-        let head = read_start(path, HEAD_BYTES)?;
-        if asd::recognises(&head) {
-            return asd::read(path).map(Opened::from);
-        }
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let start = orelab_table::decode_text(head).trim_start().to_ascii_lowercase();
-        let text = || Text::read(path);
-        let tsg_header = || sibling(path, "tsg");
-        match extension.as_str() {
-            "tsg" => tsg::open(path, &self.reader),
-            "bip" if let Some(header) = tsg_header() => match in_folder {
-                true => Err(not_spectra(path, "it is read through its .tsg file")),
-                false => tsg::open(&header, &self.reader),
-            },
-            "hdr" if in_folder && orelab_envi::find_data(path).is_some() => {
-                Err(not_spectra(path, "it is read with its data file"))
-            }
-            "hdr" | "sli" => envi::open(path),
-            _ if envi::is_data_file(path) => envi::open(path),
-            _ if start.starts_with("##title") || ["jdx", "dx"].contains(&&*extension) => {
-                jcamp::read(&text()?).map(Opened::from)
-            }
-            _ if start.contains("spectra vista sig data") => sig::read(&text()?).map(Opened::from),
-            _ if ecostress::recognises(&start) => ecostress::read(&text()?).map(Opened::from),
-            _ if start.starts_with("usgs digital spectral library") => {
-                usgs::read_splib06(&text()?).map(Opened::from)
-            }
-            _ if usgs::recognises_splib07(&start) => usgs::read_splib07(&text()?, &self.usgs_axes),
-            "sig" => sig::read(&text()?).map(Opened::from),
-            _ if extension == "sed" || start.contains("\nwvl\t") && start.contains("\ndata:") => {
-                sed::read(&text()?).map(Opened::from)
-            }
-            "asd" => Err(malformed(path, "it does not start as an ASD file does")),
-            _ if start.contains(viewspec::HEADER_START) => viewspec::open(&text()?, &self.reader),
-            "csv" | "tsv" | "gz" | "xlsx" => table::open(path, &self.reader),
-            _ if !in_folder => table::open(path, &self.reader),
-            // These are as often a read-me as a table.
-            "txt" | "dat" | "asc" | "prn" => table::open(path, &self.reader).map_err(|error| {
-                if start.lines().any(labels::names_an_axis) {
-                    error
-                } else {
-                    not_spectra(path, error)
-                }
-            }),
-            _ => Err(not_spectra(path, SUPPORTED)),
-        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{io_error, read_start};
+use super::io_error;
 use crate::{Error, Result};
 
 /// The largest text file, other than a table: room for the header of ten million TSG samples.
@@ -18,23 +18,13 @@ pub struct Text<'a> {
 
 impl<'a> Text<'a> {
     pub fn read(path: &'a Path) -> Result<Self> {
-        let size = path.metadata().map_err(io_error(path))?.len();
-        if size > MAX_BYTES {
-            let (what, advice) = (format!("the size of {}", path.display()), "split the file");
-            return Err(Error::TooLarge { what, size, limit: MAX_BYTES, advice });
-        }
-        let content = orelab_table::decode_text(read_start(path, MAX_BYTES)?);
+        let content = orelab_table::read_text(path, MAX_BYTES).map_err(io_error(path))?;
         Ok(Self { path, content })
     }
 
     /// The lines that are not blank, trimmed.
     pub fn lines(&self) -> impl Iterator<Item = Line<'_>> + Clone {
-        let end = self.line_end();
-        (1..).zip(self.content.split(end).map(str::trim_ascii)).filter(|(_, line)| !line.is_empty())
-    }
-
-    pub fn line_end(&self) -> char {
-        if self.content.contains('\n') { '\n' } else { '\r' }
+        (1..).zip(self.content.lines().map(str::trim_ascii)).filter(|(_, line)| !line.is_empty())
     }
 
     /// Where a piece of the content starts in it.

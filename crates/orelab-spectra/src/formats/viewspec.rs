@@ -20,8 +20,7 @@ pub fn open(text: &Text, reader: &Reader) -> Result<Opened> {
         text.error(None, "no line starts with `Wavelength`: is the file cut short?")
     })?;
     // Empty lines stand in for the prose, so that errors give the file's own line numbers.
-    let body =
-        String::from(text.line_end()).repeat(line - 1) + &text.content[text.offset_of(names)..];
+    let body = "\n".repeat(line - 1) + &text.content[text.offset_of(names)..];
     let table = Table::from_bytes(text.path.display().to_string(), body)?;
     let (sets, mut repairs) = table::interpret(&table, text.path, reader)?;
     let Ok([mut spectra]) = <[_; 1]>::try_from(sets) else {
@@ -36,7 +35,7 @@ pub fn open(text: &Text, reader: &Reader) -> Result<Opened> {
         prose.iter().find_map(|line| number_after(line, "xmax=")).filter(|&end| last < end)
     {
         let early = format!("it ends at {last} nm, though its header gives {end}");
-        if !text.content.ends_with(text.line_end()) {
+        if !text.content.ends_with('\n') {
             return Err(text.error(None, format!("{early}: the file is cut short")));
         }
         repairs.push(Repair::Table(early));

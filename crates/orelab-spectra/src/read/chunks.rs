@@ -5,7 +5,7 @@ use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::source::Selection;
-use super::{Note, Reader, Repair, Source};
+use super::{Collection, Note, Reader, Repair, Source};
 use crate::formats::{self, Opened, Opener, Part};
 use crate::{Column, Error, Quantity, Result, Spectra};
 
@@ -217,6 +217,16 @@ impl Current {
             _ => formats::not_spectra(&self.path, "it has a header and nothing else"),
         })
     }
+}
+
+/// The spectra of a table that is already in memory.
+pub(super) fn of_table(reader: &Reader, table: &orelab_table::Table) -> Result<Collection> {
+    let (path, mut log) = (Path::new(table.file()), Log::default());
+    let (sets, repairs) = formats::interpret_table(table, path, reader)?;
+    repairs.into_iter().for_each(|repair| log.add_note(path, repair));
+    let sets = sets.into_iter().filter(|set| !set.is_empty());
+    let sets = sets.map(|set| prepare(set, reader, path, &mut log)).collect();
+    Ok(Collection { sets, files: Vec::new(), notes: log.notes })
 }
 
 /// Applies the reader's unit and its rule for overlaps.

@@ -2,19 +2,15 @@
 
 use std::path::Path;
 
-use orelab_table::Role;
+use orelab_table::{LengthUnit, Role};
 
 use crate::{Column, Spectra, formats};
-
-const METRES_PER_FOOT: f64 = 0.3048;
 
 /// Gives spectra with depths, or intervals, a `hole` column and their depths in metres.
 pub(super) fn place_in_holes(mut set: Spectra, path: &Path) -> Spectra {
     let with_role = |role| set.columns.iter().find(|column| Role::of(&column.name) == Some(role));
-    let in_metres = |column: &Column| {
-        let mut words = column.name.split(|c: char| !c.is_alphabetic()).map(str::to_lowercase);
-        if words.any(|word| word == "ft" || word == "feet") { METRES_PER_FOOT } else { 1.0 }
-    };
+    let in_metres =
+        |column: &Column| LengthUnit::stated_in(&column.name).map_or(1.0, LengthUnit::metres);
     let depths: Vec<f64> = match (&set.depths, with_role(Role::From).zip(with_role(Role::To))) {
         (Some(depths), _) => {
             let scale = with_role(Role::Depth).map_or(1.0, in_metres);

@@ -35,6 +35,11 @@ pub fn read(path: impl AsRef<Path>) -> Result<Collection> {
     Reader::new().read([Source::new(path.as_ref())])
 }
 
+/// Whether `path` is a file that [`read`] takes for a table, and for no instrument's or library's.
+pub fn is_table(path: impl AsRef<Path>) -> bool {
+    crate::formats::is_table(path.as_ref())
+}
+
 /// How to read spectra. The format is told from each file's name and content.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Reader {
@@ -89,6 +94,14 @@ impl Reader {
         let mut chunks = self.chunks(sources, usize::MAX);
         let sets = chunks.by_ref().collect::<Result<_>>()?;
         Ok(Collection { sets, files: chunks.files().to_vec(), notes: chunks.notes() })
+    }
+
+    /// As [`read`](Self::read), from a table that was read for its other columns too.
+    ///
+    /// # Errors
+    /// If it has no wavelengths, or a value is not a number.
+    pub fn read_table(self, table: &orelab_table::Table) -> Result<Collection> {
+        chunks::of_table(&self, table)
     }
 
     /// As [`read`](Self::read), a set at a time.

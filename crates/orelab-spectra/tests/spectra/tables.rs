@@ -23,6 +23,10 @@ fn every_layout_gives_the_same_spectra() {
         "a,,b,\nWavelength (nm),%R,Wavelength (nm),%R\n400,10,400,40\n410,20,410,50\n420,30,420,60\n",
         "Sample,a,b\nWavelength,Reflectance,Reflectance\n400,0.1,0.4\n410,0.2,0.5\n420,0.3,0.6\n",
         "Wavelength,a,b\nnm,%,%\n400,10,40\n410,20,50\n420,30,60\n",
+        "Wavelength,a,b\n400,10%,40%\n410,20%,50%\n420,30%,60%\n",
+        "name;400;410;420\na;10,0%;20,0%;30,0%\nb;40,0%;50,0%;60,0%\n",
+        "Wavelength,a,b\nrock,BIF,shale\n400,0.1,0.4\n410,0.2,0.5\n420,0.3,0.6\n",
+        ",a,b\nFe,61,58\n400,0.1,0.4\n410,0.2,0.5\n420,0.3,0.6\n",
         "name,400,410,420\n-,%,%,%\na,10,20,30\nb,40,50,60\n",
         "ENVI ASCII Plot File [today]\nColumn 1: X Axis\nColumn 2: a~~2\nColumn 3: b~~3\n 400 0.1 0.4\n 410 0.2 0.5\n 420 0.3 0.6\n",
         "nm,value,sample\n400,0.1,a\n410,0.2,a\n420,0.3,a\n400,0.4,b\n410,0.5,b\n420,0.6,b\n",
@@ -248,4 +252,19 @@ fn an_empty_corner_between_numbers_is_settled_by_their_size_or_refused() {
     }
     let either = folder.write("t.csv", ",1001,1002\n400,0.1,0.3\n410,0.2,0.4\n");
     assert!(read(either).unwrap_err().to_string().contains("empty corner"));
+}
+
+#[test]
+fn rows_under_a_header_of_columns_are_metadata_but_a_mistyped_wavelength_is_not() {
+    let table =
+        "Wavelength (nm);a;b\nrock;BIF;shale\nDepth;1,5;2,5\nFe2O3;61;\n400;0,1;0,4\n410;0,2;0,5\n";
+    let spectra = Folder::new().read("a.csv", table);
+    assert_eq!(spectra.values(), array![[0.1, 0.2], [0.4, 0.5]]);
+    assert_eq!((&*spectra.names()[1], spectra.depths()), ("b", Some(&[1.5, 2.5][..])));
+    assert_eq!(spectra.column("rock").unwrap().text(1), "shale");
+    assert_eq!(spectra.column("Fe2O3").unwrap().number(0), Some(61.0));
+    let mistyped = "wavelength,a\n4OO,0.1\n410,0.2\n420,0.3\n";
+    assert!(Folder::new().refusal("a.csv", mistyped).contains("line 2"));
+    let mixed = "name,400,410\na,0.1,20%\n";
+    assert!(Folder::new().refusal("a.csv", mixed).contains("band 400 has none"));
 }

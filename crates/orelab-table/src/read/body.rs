@@ -10,6 +10,7 @@ use super::layout::Layout;
 use super::record::{Records, Separator};
 use super::scan::try_for_each_break;
 use crate::segment::Segment;
+use crate::text::Text;
 use crate::{Error, Note, Result};
 
 /// A segment is about this long, so that it is split and parsed within a core's cache.
@@ -23,15 +24,14 @@ const MAX_FILLED_CELLS: usize = 16 * SEGMENT_BYTES;
 
 pub(super) fn split(
     file: &str,
-    text: Arc<String>,
+    text: Arc<Text>,
     layout: &Layout,
 ) -> Result<(Vec<Segment>, Vec<Note>)> {
     let ranges = cut(text.as_bytes(), layout.start, layout.separator);
     let parts: Vec<_> =
         ranges.into_par_iter().map(|range| Part::read(&text, range, layout)).collect();
 
-    let (mut segments, mut short, mut skipped) =
-        (Vec::new(), Vec::new(), Vec::from_iter(layout.units));
+    let (mut segments, mut short, mut skipped) = (Vec::new(), Vec::new(), layout.skipped.clone());
     let (mut first_line, mut first_row) = (layout.line, 0);
     let refuse = |line, problem| Error::Line { file: file.to_owned(), line, problem };
     for part in parts {
@@ -121,7 +121,7 @@ struct Part<'a> {
 }
 
 impl<'a> Part<'a> {
-    fn read(file: &Arc<String>, range: Range<usize>, layout: &'a Layout) -> Result<Self, Fault> {
+    fn read(file: &Arc<Text>, range: Range<usize>, layout: &'a Layout) -> Result<Self, Fault> {
         if range.len() > MAX_SEGMENT_BYTES {
             return Err((0, "a row from here on is longer than 1 GiB".to_owned()));
         }
@@ -132,7 +132,7 @@ impl<'a> Part<'a> {
         if layout.separator == Separator::Whitespace || contains(text, b'"') {
             let cells = part.copy_cells(text)?;
             part.segment.has_commas = contains(&cells, b',');
-            part.segment.text = Arc::new(cells);
+            part.segment.text = Arc::new(cells.into());
         } else {
             part.index_cells(text)?;
             part.segment.has_commas = layout.separator != Separator::Comma && contains(text, b',');

@@ -38,7 +38,7 @@ pub(super) fn find(table: &Table, separator: Separator) -> Vec<Decimal> {
 /// Whether some number in `columns` needs a decimal point, and whether some needs a comma.
 fn evidence(table: &Table, columns: Range<usize>) -> (bool, bool) {
     let proves = |mark| {
-        let is_proof = |cell: &str| proves_mark(cell.trim_start_matches(['<', '>', ' ']), mark);
+        let is_proof = |cell: &str| proves_mark(cell.trim_matches(['<', '>', ' ', '%']), mark);
         let in_segment = |segment: &Segment| {
             // A mark that is absent can be proved only by the other between millions, which is
             // read rightly in any case.
@@ -55,7 +55,7 @@ fn evidence(table: &Table, columns: Range<usize>) -> (bool, bool) {
 fn has_only_commas(table: &Table) -> bool {
     let holds = |mark| {
         let is_marked =
-            |cell: &str| cell.contains(mark) && crate::assay::Reading::is_number_like(cell);
+            |cell: &str| cell.contains(mark) && crate::reading::Reading::is_number_like(cell);
         table.segments.iter().any(|s| cells(s, 0..table.column_count()).any(is_marked))
     };
     holds(',') && !holds('.')

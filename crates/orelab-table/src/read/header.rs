@@ -1,6 +1,8 @@
 //! Telling the header from the titles above it and the data below.
 
 use super::layout::{Row, commonest};
+use crate::reading::Reading;
+use crate::table::simplified;
 use crate::{Decimal, Header, Role, Separator, is_missing, parse_number};
 
 pub(super) struct Found<'a> {
@@ -27,8 +29,9 @@ impl Body {
         let extent = commonest(rows.iter().map(Row::extent)).unwrap_or(0);
         let filled = commonest(rows.iter().map(|row| row.filled().count())).unwrap_or(0);
         let is_numeric = |&column: &usize| {
-            let cells =
-                rows.iter().filter(|row| row.cells.get(column).is_some_and(|c| !is_missing(c)));
+            let cells = rows
+                .iter()
+                .filter(|row| row.cells.get(column).is_some_and(|c| !Reading::is_code(c.trim())));
             cells.map(|row| if row.numbers[column] { 1 } else { -1 }).sum::<i32>() > 0
         };
         let numeric_columns = (0..extent).filter(is_numeric).collect();
@@ -46,7 +49,7 @@ impl Body {
     fn is_named_by(&self, row: &Row<'_>) -> bool {
         let mut columns = self.numeric_columns.iter().filter(|&&column| column < row.cells.len());
         columns.clone().all(|&column| !row.numbers[column])
-            && columns.any(|&column| !is_missing(&row.cells[column]))
+            && columns.any(|&column| !Reading::is_code(row.cells[column].trim()))
     }
 
     /// Whether `row` has a word in some column where the data have numbers.
@@ -70,7 +73,8 @@ pub(super) fn find<'a>(rows: &'a [Row<'_>], separator: Separator, header: Header
         && body.differs_from(&rows[at])
         && (!has_usual_names(&rows[at]) || body.exact && has_usual_names(&rows[next]))
         && body.is_named_by(&rows[next])
-        && !is_units(&rows[next])
+        && !describes_columns(&rows[at], &rows[next])
+        && (!names_wavelengths(&rows[at]) || names_wavelengths(&rows[next]))
     {
         at = next;
     }
@@ -98,8 +102,38 @@ pub(super) fn find<'a>(rows: &'a [Row<'_>], separator: Separator, header: Header
     // Columns that the header leaves blank are kept if they hold anything.
     let widest = rows[at..].iter().map(Row::extent).max().unwrap_or(0);
     names.resize(widest.min(row.cells.len()), "");
-    let has_units = is_header && rows.get(at + 1).is_some_and(is_units);
-    Found { titles: at, names, body: at + usize::from(is_header) + usize::from(has_units) }
+    // Methods with no label are known only by the units or limits that follow them.
+    let under = (at + 1..rows.len())
+        .take_while(|&next| describes_columns(row, &rows[next]) || is_unlabelled_words(&rows[next]))
+        .filter(|&next| describes_columns(row, &rows[next]));
+    Found { titles: at, names, body: if is_header { under.last().unwrap_or(at) + 1 } else { at } }
+}
+
+/// Whether a row gives units, methods or detection limits, as a laboratory's certificate does.
+fn describes_columns(header: &Row<'_>, row: &Row<'_>) -> bool {
+    const WORDS: &str = "method methods methodcode scheme analysis unit units uom método unidade";
+    const LIMITS: &str = "lod lor loq mdl lld ldl udl detection detectionlimit detectionlimits \
+        ldetection udetection lowerlimit upperlimit lowerdetection upperdetection \
+        lowerdetectionlimit upperdetectionlimit limitofdetection limitofreporting";
+    let label = simplified(row.filled().next().unwrap_or_default()).replace([':', '.'], "");
+    let is_in = |list: &str| list.split(' ').any(|word| word == label);
+    // A hole may be called LOR, but then it has a place or a depth. `Y` may be yttrium.
+    let is_place = |name: &str| name != "Y" && Role::of(name).is_some();
+    let mut cells = header.cells.iter().zip(&row.numbers);
+    is_units(row)
+        || is_in(WORDS) && !row.numbers.contains(&true)
+        || is_in(LIMITS) && !cells.any(|(name, &is_number)| is_number && is_place(name.trim()))
+}
+
+fn is_unlabelled_words(row: &Row<'_>) -> bool {
+    row.cells[0].trim().is_empty() && !row.numbers.contains(&true)
+}
+
+/// Rows of words under such a header describe its spectra, and do not replace it.
+fn names_wavelengths(row: &Row<'_>) -> bool {
+    let name = simplified(&row.cells[0]);
+    let unit = ["wavelength", "wavenumber", "wvl"].iter().find_map(|word| name.strip_prefix(word));
+    unit.is_some_and(|unit| ["", "s", "nm", "um", "µm", "μm", "cm1"].contains(&unit))
 }
 
 fn has_usual_names(row: &Row<'_>) -> bool {
@@ -122,7 +156,7 @@ fn runs_like_wavelengths(row: &Row<'_>) -> bool {
     steady + values.len() / 100 >= values.len() - 1
 }
 
-fn is_units(row: &Row<'_>) -> bool {
+pub(super) fn is_units(row: &Row<'_>) -> bool {
     const UNITS: &str = "m cm mm ft nm um µm % wt% pct ppm ppb g/t gpt oz/t mg/kg kg g t/m3 g/cm3 \
         deg degrees ° metres meters feet percent unit units - -- – — cm-1 1/cm μm microns micrometers \
         micrometres nanometers nanometres %r %t fraction";

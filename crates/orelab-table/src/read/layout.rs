@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 
 use super::header;
 use super::record::{Records, Separator};
-use crate::assay::Reading;
 use crate::formula::unguard;
+use crate::reading::Reading;
 use crate::table::Captions;
 use crate::{Error, Reader, Result};
 
@@ -48,8 +48,8 @@ pub(super) struct Layout {
     /// The byte at which the data start, and its line.
     pub start: usize,
     pub line: usize,
-    /// The line of a row of units under the header.
-    pub units: Option<usize>,
+    /// The lines of units, methods and limits under the header.
+    pub skipped: Vec<usize>,
     /// The cells of the row above the header, and of the row of units.
     pub captions: Captions,
 }
@@ -78,7 +78,8 @@ impl Layout {
         };
         let body = rows.get(found.body);
         let has_header = found.body > found.titles;
-        let units = (found.body > found.titles + 1).then(|| &rows[found.titles + 1]);
+        let under = rows.get(found.titles + 1..found.body).unwrap_or_default();
+        let units = under.iter().find(|row| header::is_units(row));
         let above = rows[..found.titles].last().filter(|_| has_header);
         let cells = |row: Option<&Row<'_>>| {
             row.iter().flat_map(|row| &row.cells).map(|cell| cell.trim().to_owned()).collect()
@@ -90,7 +91,7 @@ impl Layout {
             has_header,
             start: body.map_or(text.len(), |row| row.start),
             line: body.map_or(1, |row| row.line),
-            units: units.map(|row| row.line),
+            skipped: under.iter().map(|row| row.line).collect(),
             captions: Captions { above: cells(above), units: cells(units) },
         })
     }
@@ -115,7 +116,7 @@ impl Layout {
             has_header: true,
             start: title.len() + counts.len() + names.iter().map(|name| name.len()).sum::<usize>(),
             line: width + 3,
-            units: None,
+            skipped: Vec::new(),
             captions: Captions::default(),
         })
     }
@@ -139,7 +140,7 @@ impl Layout {
             has_header: true,
             start: title.len() + listed.iter().map(|line| line.len()).sum::<usize>(),
             line: listed.len() + 2,
-            units: None,
+            skipped: Vec::new(),
             captions: Captions::default(),
         })
     }

@@ -9,21 +9,19 @@ mod scan;
 #[cfg(feature = "xlsx")]
 mod workbook;
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
 use flate2::read::MultiGzDecoder;
-use positioned_io::ReadAt;
-use rayon::prelude::*;
 
 use self::layout::Layout;
 pub use self::record::Separator;
+use crate::text::{Text, read_file, read_up_to};
 use crate::{Decimal, Error, Result, Table};
 
 /// The most that a table may hold, after unpacking: 16 GiB.
-pub const MAX_BYTES: u64 = 16 << 30;
+const MAX_BYTES: u64 = 16 << 30;
 
 /// Text tables pack to about a tenth, and the most repetitive to a few hundredths.
 const MAX_UNPACKING_RATIO: u64 = 250;
@@ -99,7 +97,7 @@ impl Reader {
     pub fn read(&self, path: impl AsRef<Path>) -> Result<Table> {
         let path = path.as_ref();
         let file = path.display().to_string();
-        let bytes = read_file(Self::file_of(path)).map_err(failure(&file))?;
+        let bytes = read_file(Self::file_of(path), MAX_BYTES).map_err(failure(&file))?;
         match split_sheet(path) {
             Some((_, sheet)) => self.clone().sheet(sheet).read_bytes(file, bytes),
             None => self.read_bytes(file, bytes),
@@ -114,7 +112,8 @@ impl Reader {
         let (file, mut bytes) = (file.into(), bytes.into());
         if bytes.starts_with(b"\x1f\x8b") {
             let limit = unpacking_limit(bytes.len());
-            bytes = read_up_to(MultiGzDecoder::new(&bytes[..]), limit).map_err(failure(&file))?;
+            let unpacked = read_up_to(MultiGzDecoder::new(&bytes[..]), 0, limit);
+            bytes = unpacked.map_err(failure(&file))?;
         }
         #[cfg(feature = "xlsx")]
         if bytes.starts_with(b"PK\x03\x04") {
@@ -123,19 +122,16 @@ impl Reader {
         if self.sheet.is_some() {
             return Err(Error::file(&file, "only an xlsx workbook has sheets"));
         }
-        self.read_text(file, decode_text(bytes))
+        self.read_text(file, Text::decode(bytes))
     }
 
-    fn read_text(&self, file: String, mut text: String) -> Result<Table> {
+    fn read_text(&self, file: String, text: Text) -> Result<Table> {
         // Instruments leave a few zero bytes in their titles; binary files are full of such codes.
         let top = &text.as_bytes()[..text.len().min(1024)];
         if text.starts_with("PK\x03\x04")
             || 25 * top.iter().filter(|&&byte| byte < 9).count() > top.len()
         {
             return Err(Error::file(&file, "it is not a text table: save it as CSV, in UTF-8"));
-        }
-        if !text.trim_end().contains('\n') {
-            text = text.replace('\r', "\n");
         }
         let layout = Layout::find(self, &file, &text)?;
         let (segments, notes) = body::split(&file, Arc::new(text), &layout)?;
@@ -150,18 +146,6 @@ impl Reader {
     }
 }
 
-/// Bytes as text: UTF-8, or UTF-16 after a byte-order mark. Other bytes become U+FFFD.
-pub fn decode_text(bytes: Vec<u8>) -> String {
-    match String::from_utf8(bytes) {
-        // Nearly every file comes this way, which copies nothing.
-        Ok(text) if !text.starts_with('\u{feff}') => text,
-        other => {
-            let bytes = other.map_or_else(|error| error.into_bytes(), String::into_bytes);
-            encoding_rs::UTF_8.decode(&bytes).0.into_owned()
-        }
-    }
-}
-
 fn split_sheet(path: &Path) -> Option<(&Path, &str)> {
     let (file, sheet) = path.to_str()?.rsplit_once('#')?;
     (!path.exists() && Path::new(file).is_file()).then_some((Path::new(file), sheet))
@@ -169,35 +153,6 @@ fn split_sheet(path: &Path) -> Option<(&Path, &str)> {
 
 fn unpacking_limit(packed: usize) -> u64 {
     (packed as u64).saturating_mul(MAX_UNPACKING_RATIO).clamp(256 << 20, MAX_BYTES)
-}
-
-fn read_file(path: &Path) -> io::Result<Vec<u8>> {
-    const PIECE: usize = 4 << 20;
-    let file = File::open(path)?;
-    let length = file.metadata()?.len();
-    check_size(length, MAX_BYTES)?;
-    // A pipe states no length, and a small file gains nothing from threads.
-    if length <= PIECE as u64 {
-        return read_up_to(file, MAX_BYTES);
-    }
-    let mut bytes = orelab_memory::buffer(usize::try_from(length).map_err(io::Error::other)?);
-    let pieces = bytes.par_chunks_mut(PIECE).enumerate();
-    pieces.try_for_each(|(index, piece)| file.read_exact_at((index * PIECE) as u64, piece))?;
-    Ok(bytes)
-}
-
-fn read_up_to(source: impl Read, limit: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    source.take(limit + 1).read_to_end(&mut bytes)?;
-    check_size(bytes.len() as u64, limit).map(|()| bytes)
-}
-
-fn check_size(length: u64, limit: u64) -> io::Result<()> {
-    if length > limit {
-        let megabytes = limit >> 20;
-        return Err(io::Error::other(format!("it holds over {megabytes} MiB: unpack or split it")));
-    }
-    Ok(())
 }
 
 fn failure(file: &str) -> impl Fn(io::Error) -> Error {

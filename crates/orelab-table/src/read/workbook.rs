@@ -29,7 +29,7 @@ pub(super) fn read(reader: &Reader, file: &str, bytes: &[u8]) -> Result<Table> {
             continue;
         }
         let mut table =
-            reader.clone().separator(Separator::Tab).read_text(file.to_owned(), text)?;
+            reader.clone().separator(Separator::Tab).read_text(file.to_owned(), text.into())?;
         table.notes.extend((names.len() > 1).then(|| Note::Sheet { name: name.clone() }));
         // A cover sheet has words alone.
         if table.column_count() > 1 && table.columns().any(|column| column.is_numeric()) {

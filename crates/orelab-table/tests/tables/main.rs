@@ -1,7 +1,9 @@
 //! Tables in the ways that people save them, and the laws of reading and writing.
 
+mod certificates;
 mod laws;
 mod layouts;
+mod outputs;
 mod values;
 
 use orelab_table::Table;

@@ -1,13 +1,12 @@
 //! The files of a calibration.
 
 use std::collections::HashSet;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use ndarray::aview2;
-use orelab_table::{AtomicFile, Cells, TableWriter};
+use orelab_table::{AtomicFolder, Cells, TableWriter};
 
-use super::{Error, Findings, Result};
+use super::{Findings, Result};
 use crate::model_file::Model;
 
 const TABLES_AND_PAGE: [&str; 3] = ["scores.csv", "predictions.csv", "report.html"];
@@ -64,26 +63,15 @@ impl Findings {
     /// If a file cannot be written.
     pub fn write(self, folder: impl AsRef<Path>) -> Result<()> {
         let targets: Vec<&str> = self.outcomes.iter().map(|it| it.model.target()).collect();
-        let paths = Self::files(&folder, &targets);
-        let failure = |path: &Path| {
-            let path = path.to_owned();
-            move |reason: io::Error| Error::Unwritable { path, reason }
-        };
-        let html = self.page().to_html()?;
-        std::fs::create_dir_all(&folder).map_err(failure(folder.as_ref()))?;
-        let tables = [self.scores(&paths[0])?, self.predictions(&paths[1])?];
-
-        let mut files = Vec::new();
-        for path in &paths[2..] {
-            files.push((AtomicFile::create(path).map_err(failure(path))?, path));
+        let folder = AtomicFolder::create(folder)?;
+        let paths = Self::files(folder.path(), &targets);
+        self.scores(&paths[0])?.finish()?;
+        self.predictions(&paths[1])?.finish()?;
+        folder.write(TABLES_AND_PAGE[2], self.page().to_html()?)?;
+        for (outcome, path) in self.outcomes.into_iter().zip(&paths[3..]) {
+            Model::Calibration(Box::new(outcome.model)).save(path)?;
         }
-        files[0].0.write_all(html.as_bytes()).map_err(failure(&paths[2]))?;
-        for (outcome, (file, path)) in self.outcomes.into_iter().zip(&mut files[1..]) {
-            let written = Model::Calibration(Box::new(outcome.model)).write(file);
-            written.map_err(|problem| crate::model_file::Error { path: path.clone(), problem })?;
-        }
-        tables.into_iter().try_for_each(TableWriter::finish)?;
-        files.into_iter().try_for_each(|(file, path)| file.commit().map_err(failure(path)))
+        Ok(folder.commit()?)
     }
 
     fn scores(&self, path: &Path) -> Result<TableWriter> {

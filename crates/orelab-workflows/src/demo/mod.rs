@@ -11,8 +11,9 @@ use std::path::{Path, PathBuf};
 
 use orelab_core::{Error, Monitor};
 use orelab_report::Page;
+use orelab_table::AtomicFolder;
 
-use crate::staged::{Staged, create_folder};
+use crate::staged::create_folder;
 
 /// The steps have an error type each, and the demo has nothing to add to any of them.
 type Step<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
@@ -41,8 +42,9 @@ struct Stage<'a> {
 /// # Errors
 /// If a file cannot be written, or on cancellation.
 pub fn run(folder: impl AsRef<Path>, seed: u64, monitor: Monitor<'_>) -> Result<Demo, Error> {
-    let folder = folder.as_ref();
     let run = || -> Step<Demo> {
+        let (index, files) = (folder.as_ref().join("index.html"), AtomicFolder::create(&folder)?);
+        let folder = files.path();
         let mut page = Page::new("orelab on simulated data");
         page.notice(
             "Every spectrum, hole and grade here is simulated. None describes a real deposit.",
@@ -55,9 +57,10 @@ pub fn run(folder: impl AsRef<Path>, seed: u64, monitor: Monitor<'_>) -> Result<
         reports::comparison(&mut stage)?;
         reports::domains(&mut stage)?;
 
-        let index = folder.join("index.html");
-        Staged::new(index.clone(), stage.page.to_html()?)?.commit()?;
-        Ok(Demo { outcomes: stage.outcomes, index })
+        files.write("index.html", stage.page.to_html()?)?;
+        let outcomes = stage.outcomes;
+        files.commit()?;
+        Ok(Demo { outcomes, index })
     };
     run().map_err(Error::other)
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use orelab_core::Monitor;
 use orelab_geostat::domaining::{Candidate, Domaining, Domains, Method};
-use orelab_table::Table;
+use orelab_table::{AtomicFolder, Table};
 use orelab_validation::metrics::{calinski_harabasz, davies_bouldin, silhouette};
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +12,6 @@ use super::table::{domain_cells, write_beside};
 use super::{Error, SavedDomains};
 use crate::model_file::Model;
 use crate::samples::{SampleReader, Samples};
-use crate::staged::{Staged, create_folder};
 
 /// The files that [`Study::write`] puts in its folder.
 pub const OUTPUTS: [&str; 3] = ["domains.csv", "domains.orelab", "report.html"];
@@ -161,12 +160,13 @@ impl Study {
         for (&row, &label) in self.samples.rows.iter().zip(&self.domains.labels) {
             labels.get_mut(row).into_iter().for_each(|cell| *cell = label);
         }
-        let mut saved = Vec::new();
-        Model::Domains(self.saved().into()).write(&mut saved).map_err(orelab_core::Error::other)?;
-        create_folder(folder)?;
-        let [rows, model, report] = OUTPUTS.map(|name| folder.join(name));
-        let staged = [Staged::new(model, saved)?, Staged::new(report, html)?];
-        write_beside(table, vec![("domain", domain_cells(&labels))], &rows)?;
-        Ok(staged.into_iter().try_for_each(Staged::commit)?)
+        let folder = AtomicFolder::create(folder)?;
+        let [rows, model, report] = OUTPUTS;
+        write_beside(table, vec![("domain", domain_cells(&labels))], &folder.path().join(rows))?;
+        Model::Domains(Box::new(self.saved()))
+            .save(folder.path().join(model))
+            .map_err(orelab_core::Error::other)?;
+        folder.write(report, html)?;
+        Ok(folder.commit()?)
     }
 }

@@ -4,10 +4,9 @@ use std::path::Path;
 
 use ndarray::aview2;
 use orelab_core::{Error, Result};
-use orelab_table::{Cells, TableWriter};
+use orelab_table::{AtomicFolder, Cells, TableWriter};
 
 use super::Findings;
-use crate::staged::{Staged, create_folder};
 
 const SCORES: [&str; 8] =
     ["model", "folds", "r2", "rmse", "mae", "unestimated", "bias", "coverage"];
@@ -28,14 +27,13 @@ impl Findings {
     /// # Errors
     /// If a file cannot be written.
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
-        let folder = folder.as_ref();
-        let [scores, predictions, report] = Self::FILES.map(|name| folder.join(name));
         let html = self.page().to_html().map_err(Error::other)?;
         let write = || {
-            create_folder(folder)?;
-            let page = Staged::new(report, html)?;
-            self.write_tables(&scores, &predictions)?;
-            page.commit()
+            let ([scores, predictions, report], folder) =
+                (Self::FILES, AtomicFolder::create(folder)?);
+            folder.write(report, html)?;
+            self.write_tables(&folder.path().join(scores), &folder.path().join(predictions))?;
+            folder.commit()
         };
         write().map_err(Error::other)
     }

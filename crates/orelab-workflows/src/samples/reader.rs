@@ -1,5 +1,4 @@
 use ndarray::{Array1, Array2, Axis};
-use orelab_drillhole::codes;
 use orelab_table::{
     AssayRules, Assays, Column, ColumnNames, Error, Negatives, Repairs, Result, Role, Table,
     is_missing,
@@ -191,7 +190,7 @@ impl SampleReader {
     }
 
     fn numbers(&self, column: Column<'_>) -> Result<(Variable, Array1<f64>)> {
-        let Assays { values, repairs } = codes::grades(column, &self.rules)?;
+        let Assays { values, repairs } = column.assays(&self.rules)?;
         Ok((Variable { name: column.name().to_owned(), levels: None, repairs }, values.into()))
     }
 

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use orelab_core::ndarray::Array2;
-use orelab_drillhole::codes;
 use orelab_spectra::{Spectra, Unit};
 use orelab_table::{AssayRules, Column, ColumnNames, Negatives, Repairs, Role, Table};
 use rayon::prelude::*;
@@ -71,24 +70,27 @@ pub(super) fn read_spectra(
     Ok(unit.into_iter().fold(spectra, Spectra::with_unit))
 }
 
-/// A row per sample, with NaN where a value is missing.
+/// A row per sample, with NaN where a value is missing. No number is a code in a coordinate or a
+/// depth, whether its name is a usual one or is among `places`.
 ///
 /// `trained` is empty when fitting, and each column's training range when predicting: a few rows
 /// are too little to tell a signed quantity from detection limits.
 pub(super) fn read_assays(
     columns: &[Column<'_>],
     rules: &AssayRules,
+    places: &ColumnNames,
     trained: &[[f64; 2]],
 ) -> Result<(Array2<f64>, ColumnRepairs)> {
     let read = |(at, &column): (usize, &Column<'_>)| {
-        if role(column).is_some() {
+        let is_named = |(_, name)| column.table().find(name) == Some(column);
+        if role(column).is_some() || places.given().any(is_named) {
             return Ok((column.optional_numbers()?, Repairs::default()));
         }
         let assays = match trained.get(at).copied() {
             Some([least, _]) if least < 0.0 => {
                 column.assays(&rules.clone().negatives(Negatives::Keep))?
             }
-            _ => codes::grades(column, rules)?,
+            _ => column.assays(rules)?,
         };
         Ok((assays.values, assays.repairs))
     };

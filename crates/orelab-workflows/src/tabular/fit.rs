@@ -77,7 +77,7 @@ impl<'a> TableFit<'a> {
         Self { prefers_coordinates, ..self }
     }
 
-    /// Names the column of holes, or of other groups, if its name is not a usual one.
+    /// Names the coordinates, and the column of holes or other groups, where they are unusual.
     pub fn column_names(self, names: ColumnNames) -> Self {
         Self { names, ..self }
     }
@@ -117,7 +117,8 @@ impl<'a> TableFit<'a> {
     /// If a column is missing or holds text, no row is complete, or the regressor fails.
     pub fn regress(&self, table: &Table, regressor: &impl Regressor) -> Result<Fitted> {
         let mut inputs = self.inputs(table)?;
-        let (targets, repairs) = read_assays(&self.target_columns(table)?, &self.rules, &[])?;
+        let (targets, repairs) =
+            read_assays(&self.target_columns(table)?, &self.rules, &self.names, &[])?;
         inputs.repairs.extend(repairs);
         let usable = |target| inputs.usable_rows(table, |row| targets[[row, target]].is_finite());
         let rows = (0..targets.ncols()).map(usable).collect::<Result<Vec<_>>>()?;
@@ -235,7 +236,7 @@ impl<'a> TableFit<'a> {
             None if self.unit.is_some() => {
                 return Err(columns_error(table, "--unit needs features that are all wavelengths"));
             }
-            None => read_assays(&columns, &self.rules, &[])
+            None => read_assays(&columns, &self.rules, &self.names, &[])
                 .map(|(rows, repairs)| (rows, None, repairs))?,
         };
         let holes = self.names.find(table, Role::Hole)?.map(number_holes);
@@ -257,8 +258,8 @@ impl<'a> TableFit<'a> {
             }
         }
         let targets = self.target_columns(table)?.iter().map(|c| c.name().to_owned()).collect();
-        let rules = self.rules.clone();
-        let model = TableModel { features, ranges, bands, rules, targets, predictor };
+        let (rules, names) = (self.rules.clone(), self.names.clone());
+        let model = TableModel { features, ranges, bands, rules, names, targets, predictor };
         Ok(Fitted { model, rows_used: rows.iter().map(Vec::len).collect(), repairs })
     }
 }

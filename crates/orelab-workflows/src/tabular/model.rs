@@ -1,7 +1,7 @@
 use orelab_core::ndarray::{ArrayRef2, Axis, concatenate};
 use orelab_core::{Classification, FittedClassifier, FittedRegressor, Prediction, Status};
 use orelab_spectra::{Spectra, Unit};
-use orelab_table::{AssayRules, Cells, Repairs, Table};
+use orelab_table::{AssayRules, Cells, ColumnNames, Repairs, Table};
 use serde::{Deserialize, Serialize};
 
 use super::bands::Bands;
@@ -25,6 +25,8 @@ pub struct TableModel {
     pub(super) ranges: Vec<[f64; 2]>,
     pub(super) bands: Option<Bands>,
     pub(super) rules: AssayRules,
+    #[serde(default)]
+    pub(super) names: ColumnNames,
     pub(super) targets: Vec<String>,
     pub(super) predictor: Predictor,
 }
@@ -99,7 +101,7 @@ impl TableModel {
         if let Some(bands) = &self.bands {
             return self.predict_spectra(read_spectra(table, &columns, &bands.wavelengths, unit)?);
         }
-        let (rows, repairs) = read_assays(&columns, &self.rules, &self.ranges)?;
+        let (rows, repairs) = read_assays(&columns, &self.rules, &self.names, &self.ranges)?;
         Ok(Answers { repairs, ..self.predict_rows(&rows)? })
     }
 

@@ -1,11 +1,10 @@
 //! A saved variogram is its text, so it can be read and edited.
 
-use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use orelab_geostat::variography::{SpecError, Variogram};
-use orelab_table::{AtomicFile, decode_text};
+use orelab_table::{AtomicFile, read_text};
 
 /// Far more than the text of any model.
 const MAX_BYTES: u64 = 1 << 20;
@@ -67,13 +66,8 @@ pub fn load(spec: impl AsRef<Path>) -> Result<Variogram, FileError> {
     if let Some(text) = path.to_str().filter(|text| text.contains('(') && !path.exists()) {
         return Ok(text.parse()?);
     }
-    let mut bytes = Vec::new();
-    let read = File::open(&path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
-    match read {
-        Ok(size) if size as u64 > MAX_BYTES => {
-            Err(FileError::Read { path, cause: io::Error::other("it is over 1 MB") })
-        }
-        Ok(_) => decode_text(bytes).parse().map_err(|cause| FileError::Content { path, cause }),
+    match read_text(&path, MAX_BYTES) {
+        Ok(text) => text.parse().map_err(|cause| FileError::Content { path, cause }),
         Err(cause) => Err(FileError::Read { path, cause }),
     }
 }

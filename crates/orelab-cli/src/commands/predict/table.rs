@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use orelab::spectra::{self, Spectra};
 use orelab::table::{Cells, Reader, Table, TableWriter};
 use orelab::workflows::tabular::{Answers, TableModel, identifying_columns};
 use orelab::workflows::tally::Tally;
@@ -11,25 +12,24 @@ use crate::context::{Context, protect_inputs};
 
 pub fn predict(model: &TableModel, args: &Args, context: &Context) -> anyhow::Result<()> {
     let mut output = Output { model, path: &args.output, writer: None, tally: Tally::default() };
-    let tables = args.inputs.iter().map(|input| {
-        let table = Table::read(input)?;
-        model.features().iter().try_for_each(|feature| table.column(feature).map(drop))?;
-        Ok(table)
-    });
-    match tables.collect::<orelab::table::Result<Vec<Table>>>() {
-        Ok(tables) => {
-            protect_inputs(&args.output, args.inputs.iter().map(|i| Reader::file_of(i.as_ref())))?;
+    if model.wavelengths().is_none() || args.inputs.iter().all(spectra::is_table) {
+        protect_inputs(&args.output, args.inputs.iter().map(|i| Reader::file_of(i.as_ref())))?;
+        let tables = args.inputs.iter().map(Table::read).collect::<Result<Vec<_>, _>>()?;
+        let has_columns = |table: &Table| model.features().iter().all(|f| table.find(f).is_some());
+        if model.wavelengths().is_none() || tables.iter().all(has_columns) {
             from_tables(&tables, &mut output, args, context)?;
+        } else {
+            // Spectra may be on other bands than the model's, or run down columns.
+            for table in tables {
+                let read = args.spectra.reader().read_table(&table)?;
+                read.notes.iter().for_each(|note| context.note(note));
+                read.sets.into_iter().try_for_each(|set| output.add_spectra(set))?;
+            }
         }
-        Err(error) if model.wavelengths().is_none() => return Err(error.into()),
-        // Spectra need not have the model's columns: they may be on other bands, or in any format.
-        Err(_) => {
-            let files = args.spectra.for_each_chunk(&args.inputs, context, |spectra| {
-                let names = spectra.names().to_vec();
-                output.write(&["name"], vec![Cells::text(&names)], &model.predict_spectra(spectra)?)
-            })?;
-            protect_inputs(&args.output, files)?;
-        }
+    } else {
+        let files =
+            args.spectra.for_each_chunk(&args.inputs, context, |set| output.add_spectra(set))?;
+        protect_inputs(&args.output, files)?;
     }
     context.note(format_args!("{}: {}", args.output.display(), output.tally));
     Ok(output.writer.ok_or_else(|| anyhow::anyhow!("there is nothing to predict"))?.finish()?)
@@ -68,6 +68,11 @@ struct Output<'a> {
 }
 
 impl Output<'_> {
+    fn add_spectra(&mut self, spectra: Spectra) -> anyhow::Result<()> {
+        let names = spectra.names().to_vec();
+        self.write(&["name"], vec![Cells::text(&names)], &self.model.predict_spectra(spectra)?)
+    }
+
     fn write<'c>(
         &mut self,
         names: &[&str],

@@ -12,7 +12,7 @@ use tiff::{TiffError, TiffResult};
 use super::metadata::Metadata;
 use super::{GDAL_METADATA, sidecars};
 use crate::chunks::{Chunks, Compression, Predictor};
-use crate::formats::{check_shape, envi};
+use crate::formats::{check_shape, envi, read_text};
 use crate::georeference::GeoTags;
 use crate::plane::{Plane, Source, Storage};
 use crate::{Error, Georeference, Image, MAX_CHUNK_BYTES, Result};
@@ -29,7 +29,7 @@ pub fn open(path: &Path) -> Result<Image> {
     let mut metadata = Metadata::parse(tags.metadata.as_deref()).map_err(|e| damaged(path, e))?;
     let auxiliary = sidecars::added(path, "aux.xml");
     if let Some(path) = &auxiliary {
-        metadata.add_auxiliary(&sidecars::read_text(path)?).map_err(|e| damaged(path, e))?;
+        metadata.add_auxiliary(&read_text(path)?).map_err(|e| damaged(path, e))?;
     }
     // GDAL calls any fourth band of bytes alpha, so one is believed only beside wavelengths.
     let alpha = Some(tags.bands - 1)

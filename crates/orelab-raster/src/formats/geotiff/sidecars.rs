@@ -1,14 +1,11 @@
 //! The files in which GDAL, GIS programs and ENVI keep what they leave out of a TIFF.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use orelab_envi::Header;
 
+use crate::formats::read_text;
 use crate::{Error, Result};
-
-/// Room for a histogram of each of thousands of bands.
-const MAX_BYTES: u64 = 64 << 20;
 
 /// The header in which ENVI keeps the wavelengths and scale of a TIFF that it saves.
 pub fn envi_header(path: &Path, bands: usize) -> Option<(PathBuf, Header)> {
@@ -34,13 +31,6 @@ fn existing(extension: &str, name: impl Fn(String) -> PathBuf) -> Option<PathBuf
         .map(name)
         .into_iter()
         .find(|path| path.is_file())
-}
-
-pub fn read_text(path: &Path) -> Result<String> {
-    let mut bytes = Vec::new();
-    (std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes)))
-        .map_err(Error::io(path))?;
-    Ok(orelab_table::decode_text(bytes))
 }
 
 /// A world file gives the centre of the first pixel; a transform, its outer corner.

@@ -1,14 +1,14 @@
 //! Tables with a column per spectrum.
 
 use ndarray::Axis;
-use orelab_table::is_missing;
+use orelab_table::{Role, is_missing};
 
 use super::shape::{counts_rows, is_axis, repeats_bands};
 use super::{Reading, TableColumn, full_name, is_blank, is_unnamed, labelled, value_label};
 use crate::column::pick;
 use crate::formats::{labels, malformed, name_of};
 use crate::spectra::folded;
-use crate::{AxisUnit, Repair, Result, Spectra};
+use crate::{AxisUnit, Column, Repair, Result, Spectra};
 
 impl Reading<'_> {
     /// Each later column of wavelengths serves the spectra to its right.
@@ -39,6 +39,16 @@ impl Reading<'_> {
             sets.extend(self.beside(axis, members, is_shared)?);
         }
         Ok(sets)
+    }
+
+    /// What the rows under the header say of the spectra in `columns`.
+    fn descriptions(&self, columns: &[TableColumn]) -> Vec<Column> {
+        let Some((whole, count)) = self.described else { return Vec::new() };
+        let whole: Vec<_> = whole.columns().collect();
+        let cells: Vec<_> =
+            columns.iter().map(|column| whole[column.index()].respelled()).collect();
+        let row = |row| cells.iter().map(|cell| cell(row).into()).collect();
+        (0..count).map(|at| Column::of_text(whole[0].text(at), row(at))).collect()
     }
 
     /// The spectra of one axis. If it shares the table with others, it may end before they do.
@@ -92,7 +102,12 @@ impl Reading<'_> {
         };
         let names = columns.iter().map(name).collect();
         let spectra = self.spectra(to_nanometres(positions), values, names)?;
-        let spectra = Spectra { fwhm, ..spectra }.checked();
+        let metadata = self.descriptions(&columns);
+        let depth = metadata.iter().find(|column| Role::of(&column.name) == Some(Role::Depth));
+        let depths = depth.map(|depth| {
+            (0..columns.len()).map(|spectrum| depth.number(spectrum).unwrap_or(f64::NAN)).collect()
+        });
+        let spectra = Spectra { fwhm, depths, columns: metadata, ..spectra }.checked();
         let labels: Vec<_> = columns.iter().copied().map(value_label).collect();
         Ok(labelled(spectra.map_err(|error| malformed(self.path, error))?, &labels))
     }

@@ -9,7 +9,7 @@ use std::path::Path;
 use ndarray::{Array2, Axis};
 use orelab_table::{Header, Role, Table, is_missing, parse_number};
 use rayon::prelude::*;
-use shape::{NAME_HEADERS, Shape, runs_like_axis};
+use shape::{NAME_HEADERS, Shape, described_rows, runs_like_axis};
 
 use super::labels::{self, ValueLabel};
 use super::{Opened, in_order, malformed, not_spectra};
@@ -35,7 +35,8 @@ pub fn open(path: &Path, reader: &Reader) -> Result<Opened> {
         }
     }
     let (sets, repairs) = interpret(&table, path, reader)?;
-    Ok(Opened { repairs, ..sets.into() })
+    let companions = vec![orelab_table::Reader::file_of(path).to_owned()];
+    Ok(Opened { repairs, companions, ..sets.into() })
 }
 
 /// The spectra in a table that came from `path`.
@@ -44,11 +45,18 @@ pub fn interpret(
     path: &Path,
     reader: &Reader,
 ) -> Result<(Vec<Spectra>, Vec<Repair>)> {
+    let described = described_rows(table).map(|count| (count, table.below(count)));
+    let (described, table) = match &described {
+        Some((count, rest)) if matches!(Shape::of(rest), Some(Shape::Columns { axis }) if axis.index() == 0) => {
+            (Some((table, *count)), rest)
+        }
+        _ => (None, table),
+    };
     let shape = Shape::of(table).ok_or_else(|| {
         not_spectra(path, "it is no instrument or library file, nor a table with wavelengths across its header or down its first column")
     })?;
     let repairs = table.notes().iter().map(|note| Repair::Table(note.to_string())).collect();
-    let mut reading = Reading { table, path, axis_unit: reader.axis_unit, repairs };
+    let mut reading = Reading { table, described, path, axis_unit: reader.axis_unit, repairs };
     let sets = match shape {
         Shape::Rows { bands, positions } => reading.rows(&bands, positions)?,
         Shape::Columns { axis } => reading.columns(axis)?,
@@ -64,6 +72,8 @@ pub fn interpret(
 
 struct Reading<'t> {
     table: &'t Table,
+    /// The whole table and the count of rows at its top that describe its columns of spectra.
+    described: Option<(&'t Table, usize)>,
     path: &'t Path,
     axis_unit: Option<AxisUnit>,
     repairs: Vec<Repair>,
@@ -123,9 +133,27 @@ impl Reading<'_> {
             Spectra { depths, usable, columns, ..self.spectra(wavelengths, values, names)? };
         let labels = match quantities {
             Some(quantities) => quantities.into_iter().map(ValueLabel::from).collect(),
-            None => vec![ValueLabel::of_column(bands[0].unit())],
+            None => vec![ValueLabel::of_column(self.unit_of_bands(bands)?)],
         };
         Ok(labelled(spectra, &labels))
+    }
+
+    /// The first band's unit, unless only some bands carry per cent signs.
+    fn unit_of_bands<'t>(&self, bands: &[TableColumn<'t>]) -> Result<&'t str> {
+        let Some(signed) = bands.iter().find(|band| band.unit() == "%") else {
+            return Ok(bands[0].unit());
+        };
+        let has_signs = signed.texts().any(|cell| cell.ends_with('%'));
+        let is_bare = |band: &&TableColumn| {
+            let is_positive = |cell| parse_number(cell, band.decimal()).is_some_and(|n| n > 0.0);
+            band.unit() != "%" && band.texts().any(is_positive)
+        };
+        let Some(bare) = bands.iter().filter(|_| has_signs).find(is_bare) else { return Ok("%") };
+        let (signed, bare) = (signed.name(), bare.name());
+        Err(malformed(
+            self.path,
+            format!("band {signed} has per cent signs, but band {bare} has none"),
+        ))
     }
 
     fn spectra(

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use orelab_table::{Column, Role, Table, parse_number};
+use orelab_table::{Column, Role, Table, is_missing, parse_number};
 
 use super::is_unnamed;
 use crate::formats::labels;
@@ -95,6 +95,20 @@ impl<'t> Shape<'t> {
             columns.iter().filter_map(|&column| Some((column, position(column)?))).unzip();
         could_be_axis(&positions).then_some(Self::Rows { bands, positions })
     }
+}
+
+/// How many rows start with a word, such as `depth`, above a first column of numbers.
+pub fn described_rows(table: &Table) -> Option<usize> {
+    const MOST: usize = 200;
+    let first = table.column_at(0)?;
+    // A mistyped wavelength starts with a digit or is mostly digits, and must be named as a mistake.
+    let is_word = |text: &str| {
+        let digits = text.bytes().filter(u8::is_ascii_digit).count();
+        !is_missing(text) && text.starts_with(char::is_alphabetic) && 2 * digits <= text.len()
+    };
+    let count = first.texts().take(MOST).position(|text| !is_word(text))?;
+    let is_by_rows = || matches!(Shape::of(table), Some(Shape::Rows { positions, .. }) if are_wavelengths(&positions));
+    (count > 0 && !is_by_rows()).then_some(count)
 }
 
 /// Small whole numbers count bands or samples, and are no wavelengths.

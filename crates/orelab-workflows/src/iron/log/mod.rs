@@ -4,18 +4,17 @@ mod report;
 mod zones;
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use ndarray::Array2;
 use orelab_spectra::Spectra;
-use orelab_table::{Cells, TableWriter};
+use orelab_table::{AtomicFolder, Cells, TableWriter};
 use serde::Serialize;
 pub use zones::{Interval, Zoning};
 
 use super::thinned::Thinned;
 use super::{BoomerangMetrics, CoreSample, Endmembers, IronBoomerang, IronModel};
 use super::{IronStatus, Mineral, ProportionTable, Result};
-use crate::staged::{Staged, create_folder};
 use crate::tally::Tally;
 
 /// The most spectra in the report's scatter plots.
@@ -77,7 +76,7 @@ type Sums = ([f64; 3], usize);
 /// ```
 #[derive(Debug)]
 pub struct IronLog<'a> {
-    folder: PathBuf,
+    folder: AtomicFolder,
     name: String,
     model: &'a IronModel,
     zoning: Zoning,
@@ -113,9 +112,8 @@ impl<'a> IronLog<'a> {
     /// # Errors
     /// If the folder cannot be made or written to.
     pub fn create(folder: impl AsRef<Path>, name: &str, model: &'a IronModel) -> Result<Self> {
-        let folder = folder.as_ref().to_owned();
-        create_folder(&folder)?;
-        let path = folder.join(Self::FILES[0]);
+        let folder = AtomicFolder::create(folder)?;
+        let path = folder.path().join(Self::FILES[0]);
         Ok(Self {
             table: ProportionTable::with_columns(&path, model, &["hole", "depth"])?,
             folder,
@@ -185,17 +183,17 @@ impl<'a> IronLog<'a> {
         let statuses = self.table.tally().clone();
         let summary = LogSummary { statuses, without_depth: self.without_depth, holes };
 
-        let [_, metres, zones, page] = Self::FILES.map(|name| self.folder.join(name));
+        let [_, metres, zones, _] = Self::FILES.map(|name| self.folder.path().join(name));
         let metres = interval_table(&metres, &summary.holes, |hole| &hole.metres)?;
         let zones = interval_table(&zones, &summary.holes, |hole| &hole.zones)?;
         let html =
             report::page(&self.name, self.model, &summary, &self.plotted.items)?.to_html()?;
-        let page = Staged::new(page, html)?;
+        self.folder.write(Self::FILES[3], html)?;
 
         self.table.finish()?;
         metres.finish()?;
         zones.finish()?;
-        page.commit()?;
+        self.folder.commit()?;
         Ok(summary)
     }
 }

@@ -41,7 +41,7 @@ impl AtomicFile {
         }
         // `File::create_new` honours the umask, where tempfile's own files are private.
         let temporary = tempfile::Builder::new()
-            .prefix(".orelab-")
+            .prefix(super::PREFIX)
             .make_in(destination.parent().unwrap_or(&destination), |path| File::create_new(path))?;
         if let Some(earlier) = earlier {
             temporary.as_file().set_permissions(earlier.permissions())?;
