@@ -2,6 +2,8 @@
 //!
 //! Those that need the real data are ignored by default; run them with `-- --ignored`.
 
+#[cfg(target_os = "linux")]
+mod bad_input;
 mod demo;
 mod domaining;
 mod drillholes;

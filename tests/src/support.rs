@@ -4,6 +4,8 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+const ORELAB: &str = env!("CARGO_BIN_EXE_orelab-under-test");
+
 /// A file or folder of the real data, which lie in `ORELAB_TEST_DATA` or `../shared/data`.
 pub fn data(relative: &str) -> PathBuf {
     let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data");
@@ -44,6 +46,18 @@ impl Scratch {
     /// Runs a command line that must end with `status`, and returns its standard error.
     #[track_caller]
     pub fn exits_with(&self, status: i32, line: &str) -> String {
+        let (found, stderr) = self.outcome(Command::new(ORELAB), line);
+        assert_eq!(found, Some(status), "orelab {line}\n{stderr}");
+        stderr
+    }
+
+    /// Runs a command line after some shell commands, such as `ulimit`. Returns its status, which
+    /// is `None` if it was killed, and its standard error.
+    pub fn after(&self, setup: &str, line: &str) -> (Option<i32>, String) {
+        self.outcome(in_shell(setup, ORELAB), line)
+    }
+
+    fn outcome(&self, mut command: Command, line: &str) -> (Option<i32>, String) {
         let words = line.split('\'').enumerate().flat_map(|(index, part)| {
             if index % 2 == 1 { vec![part] } else { part.split_whitespace().collect() }
         });
@@ -51,10 +65,14 @@ impl Scratch {
             Some(relative) => data(relative).into_os_string(),
             None => OsStr::new(word).to_owned(),
         });
-        let mut command = Command::new(env!("CARGO_BIN_EXE_orelab-under-test"));
         let output = command.args(arguments).current_dir(self.0.path()).output().unwrap();
-        let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
-        assert_eq!(output.status.code(), Some(status), "orelab {line}\n{stderr}");
-        stderr
+        (output.status.code(), String::from_utf8_lossy(&output.stderr).into_owned())
     }
+}
+
+/// A command that runs `program` after the shell commands in `setup`.
+pub fn in_shell(setup: &str, program: impl AsRef<OsStr>) -> Command {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &format!("{setup} && exec \"$@\""), "sh"]).arg(program);
+    shell
 }
