@@ -2,12 +2,13 @@
 
 use orelab::table::Table;
 
-use super::{COMPARE, HOLES, IRON_FIT, KRIGE, contents, with_samples, with_spectra};
+use super::{CALIBRATE, COMPARE, HOLES, IRON_FIT, KRIGE, contents, with_spectra};
 use crate::support::Scratch;
 
 #[test]
 fn a_mistyped_column_gets_a_suggestion_from_every_option_that_names_one() {
-    let scratch = with_samples();
+    let scratch = with_spectra();
+    scratch.write("own.csv", "name,Copper,Zinc,400,410\na,1,2,0.1,0.2\nb,2,1,0.2,0.3\n");
     scratch.run("fit samples.csv --target Zinc --features Copper --model linear -o m");
     scratch.write("other.csv", "Coper\n1\n");
     let message = scratch.exits_with(1, "predict m other.csv -o out");
@@ -35,6 +36,11 @@ fn a_mistyped_column_gets_a_suggestion_from_every_option_that_names_one() {
         format!("{compare} --density Coper"),
         "domain samples.csv --values Zinc,Coper".to_owned(),
         "domain samples.csv --values Zinc --categories Coper".to_owned(),
+        format!("{CALIBRATE} --target Coper"),
+        format!("{CALIBRATE} --target Copper --name-column Coper"),
+        format!("{CALIBRATE} --target Copper --sample-column Coper"),
+        "calibrate own.csv --target Coper".to_owned(),
+        "calibrate own.csv --target Zinc --fold-column Coper".to_owned(),
         format!("{fit} --target Coper"),
         format!("{fit} --target Zinc --features Coper"),
         format!("{fit} --target Zinc --columns hole=Coper"),
@@ -60,6 +66,8 @@ fn names_that_look_like_code_stay_text_in_every_table_and_page() {
         "iron log core.csv --model iron -o out/named-log",
         "composite --assay samples.csv --collar collar.csv --length 2 -o out/named-composites.csv \
          --findings out/named-findings.csv",
+        &format!("{CALIBRATE} --target Copper -o out/calibrated"),
+        "predict out/calibrated/Copper.orelab core.csv -o out/named-copper.csv",
         "variogram samples.csv --value =2+2 -o out/variogram.csv",
         &format!("{KRIGE} --at samples.csv -o out/points.csv"),
         &format!("{KRIGE} --blocks 9,9,9 {extras} -o out/blocks.csv"),

@@ -20,6 +20,7 @@ const HOLES: [&str; 6] = ["=1+1", "<script>", "+SUM(A1)", "@A1", "-B2", "=A1&B1"
 
 const KRIGE: &str = "krige samples.csv --value Copper --variogram spherical(1,90)";
 const COMPARE: &str = "compare samples.csv --value Copper --models idw --no-random-folds --folds 2";
+const CALIBRATE: &str = "calibrate core.csv --models pls --folds 3 --targets assays.csv";
 const IRON_FIT: &str = "iron fit --hematite hematite.csv --ochreous ochreous.csv --vitreous vitreous.csv --method paper";
 
 /// `samples.csv`: six simulated holes, which serve as assays and as samples.
@@ -36,7 +37,8 @@ fn with_samples() -> Scratch {
     scratch
 }
 
-/// As `with_samples`, with a simulated `core.csv`, its `cube.img`, and a file for each iron oxide.
+/// As `with_samples`, with a simulated `core.csv`, its `assays.csv` and `cube.img`, and a file for
+/// each iron oxide.
 fn with_spectra() -> Scratch {
     let wavelengths: Vec<f64> = (45..=210).map(|tens| f64::from(10 * tens)).collect();
     let (scratch, ore) = (with_samples(), IronOre::new().members(1).wavelengths(&wavelengths));
@@ -44,15 +46,19 @@ fn with_spectra() -> Scratch {
         let path = scratch.path(&format!("{}.csv", mineral.as_str()));
         write_table(path, &[ore.specimens(mineral).unwrap()]).unwrap();
     }
-    let core = ore.mixtures(64).unwrap().0;
+    let (core, shares) = ore.mixtures(64).unwrap();
     let cube = Array3::from_shape_fn((40, 40, wavelengths.len()), |(row, _, band)| {
         core.values()[[row, band]]
     });
     let bands = wavelengths.iter().copied().map(Band::at);
     Output::new(scratch.path("cube.img"), bands).reflectance().write(&cube, None).unwrap();
-    let names: Vec<String> = (0..64).map(|row| HOLES[row % 2].into()).collect();
-    let core = core.with_names(&names).unwrap().with_depths((0..64).map(f64::from).collect());
-    let core = core.unwrap().with_column(Column::of_text("hole", names)).unwrap();
+    let holes: Vec<String> = (0..64).map(|row| HOLES[row % 2].into()).collect();
+    let name = |row: usize| HOLES.get(row).map_or(format!("S{row}"), |&name| name.into());
+    let assay = |row| format!("{},{}\n", name(row), 100.0 * shares[[row, 0]]);
+    scratch.write("assays.csv", format!("name,Copper\n{}", (0..64).map(assay).collect::<String>()));
+    let core = core.with_names((0..64).map(name)).unwrap();
+    let core = core.with_depths((0..64).map(f64::from).collect()).unwrap();
+    let core = core.with_column(Column::of_text("hole", holes)).unwrap();
     write_table(scratch.path("core.csv"), &[core]).unwrap();
     scratch
 }

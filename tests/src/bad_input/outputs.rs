@@ -1,6 +1,6 @@
 //! A limit on the size of files stands in for a full disk, and its signal for a kill in mid-write.
 
-use super::{COMPARE, IRON_FIT, KRIGE, contents, with_spectra};
+use super::{CALIBRATE, COMPARE, IRON_FIT, KRIGE, contents, with_spectra};
 use crate::support::Scratch;
 
 /// Runs `line` with room for half of its largest file, where `out` is new and where it is not.
@@ -42,7 +42,9 @@ fn survives_interruption(scratch: &Scratch, line: &str) {
 fn a_file_or_an_envi_pair_is_replaced_whole_or_not_at_all() {
     let scratch = with_spectra();
     scratch.run("fit samples.csv --target Zinc --features Copper --model linear -o m");
+    scratch.run(&format!("{IRON_FIT} -o iron"));
     for line in [
+        "predict iron cube.img -o out.img",
         "convert core.csv -o out.csv",
         "convert core.csv -o out.csv.gz",
         "convert core.csv -o out.sli",
@@ -72,6 +74,7 @@ fn no_file_of_a_folder_is_replaced_unless_all_are() {
         "domain samples.csv --values Copper,Zinc --domains 2 -o new/out",
         "iron log core.csv --model iron -o new/out",
         &format!("{COMPARE} -o new/out"),
+        &format!("{CALIBRATE} --target Copper -o new/out"),
     ] {
         survives_interruption(&scratch, line);
     }

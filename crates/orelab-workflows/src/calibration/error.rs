@@ -1,5 +1,3 @@
-use std::path::PathBuf;
-
 /// The result of calibrating, or of applying a calibration.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -57,14 +55,6 @@ pub enum Error {
         sample: String,
         /// What is wrong.
         problem: &'static str,
-    },
-    /// The folder or the report could not be written.
-    #[error("cannot write {}: {reason}", path.display())]
-    Unwritable {
-        /// The folder or file.
-        path: PathBuf,
-        /// What the system said.
-        reason: std::io::Error,
     },
     /// A model could not be saved.
     #[error(transparent)]
