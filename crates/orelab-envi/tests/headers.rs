@@ -35,6 +35,7 @@ fn an_untidy_header_parses_with_defaults() {
         let header = Header::parse(&UNTIDY.replace('\n', ending)).unwrap();
         let layout = Layout { interleave: Interleave::Bil, ..Layout::new(4, 2, 3, DataType::U16) };
         assert_eq!(header.layout(), Ok(layout));
+        assert!(Header::new(&layout).to_string().contains("\nbyte order = 0\n"));
         assert_eq!(header.wavelengths_nm(), Ok(Some(vec![1001.0, 2200.0, 2300.0])));
         assert_eq!(header.fwhm_nm(), Ok(Some(vec![10.0, 10.0, 20.0])));
         assert_eq!(header.good_bands(), Ok(Some(vec![true, true, false])));

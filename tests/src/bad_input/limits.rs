@@ -169,6 +169,15 @@ fn geostatistics_past_their_limits() {
 }
 
 #[test]
+fn spectral_clustering_of_sixty_thousand_samples_fits_under_the_cap() {
+    let scratch = Scratch::new();
+    numbers(&scratch, "long.csv", 60_000, 2);
+    let line = "domain long.csv --values v0,v1 --method spectral --domains 2 --max-domains 2 -o out";
+    let (status, message) = scratch.after(CAP, line);
+    assert_eq!(status, Some(0), "{message}");
+}
+
+#[test]
 fn estimators_past_their_limits() {
     let scratch = with_samples();
     for (model, limit) in [

@@ -92,6 +92,16 @@ fn low_rank_eigenvectors_equal_a_dense_decomposition() {
 }
 
 #[test]
+fn a_disconnected_graph_has_the_same_embedding_on_every_run() {
+    // Four samples that are all as unlike as any two can be have the identity for a similarity.
+    let (means, spreads) = (Array2::eye(4), Array1::zeros(4));
+    let apart = DirectVariograms { means: means.view(), spreads: spreads.view() };
+    let [first, second] = [(); 2].map(|()| eigenvectors(&apart, 4, 1e-11).unwrap());
+    assert_eq!((&first.vectors, first.settled), (&second.vectors, 4));
+    assert_abs_diff_eq!(first.vectors.t().dot(&first.vectors), Array2::eye(4), epsilon = 1e-9);
+}
+
+#[test]
 fn every_method_finds_two_halves_on_any_threads() {
     for (method, dimensions) in METHODS.into_iter().flat_map(|method| [(method, 2), (method, 3)]) {
         let (points, values, east) = two_halves(600, dimensions);

@@ -246,6 +246,8 @@ mod tests {
         assert_abs_diff_eq!(ellipsoid.scaled_distance([50.0, 0.0, 0.0]), 2.537, epsilon = 5e-4);
         assert_abs_diff_eq!(ellipsoid.scaled_distance([0.0, 50.0, 0.0]), 5.0, epsilon = 1e-14);
         assert_eq!(Orientation::from_gslib(90.0, 330.0, 0.0), orientation);
+        let level = Ellipsoid::new([100.0, 10.0, 10.0], Orientation { dip: 0.0, ..orientation });
+        assert_abs_diff_eq!(level.unwrap().scaled_distance([50.0, 0.0, 0.0]), 0.5, epsilon = 1e-14);
     }
 
     #[test]
