@@ -56,7 +56,10 @@ fn names_that_look_like_code_stay_text_in_every_table_and_page() {
     let scratch = with_spectra();
     let extras = "--grade-tonnage out/tonnes.csv --swaths out/swaths.csv --domain-column rock";
     std::fs::create_dir(scratch.path("out")).unwrap();
-    scratch.write("collar.csv", "hole,x,y,z\n=1+1,0,0,0\n<script>,20,0,0\n=1+1,0,0,0\n<script>,20,0,0\n");
+    scratch.write(
+        "collar.csv",
+        "hole,x,y,z\n=1+1,0,0,0\n<script>,20,0,0\n=1+1,0,0,0\n<script>,20,0,0\n",
+    );
     for line in [
         "convert core.csv -o out/named-spectra.csv",
         "features core.csv -o out/named-features.csv",

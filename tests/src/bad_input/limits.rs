@@ -172,7 +172,8 @@ fn geostatistics_past_their_limits() {
 fn spectral_clustering_of_sixty_thousand_samples_fits_under_the_cap() {
     let scratch = Scratch::new();
     numbers(&scratch, "long.csv", 60_000, 2);
-    let line = "domain long.csv --values v0,v1 --method spectral --domains 2 --max-domains 2 -o out";
+    let line =
+        "domain long.csv --values v0,v1 --method spectral --domains 2 --max-domains 2 -o out";
     let (status, message) = scratch.after(CAP, line);
     assert_eq!(status, Some(0), "{message}");
 }
