@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use ndarray::{Array1, Array2, ArrayRef2, ArrayViewMut2, Axis, s};
+use ndarray::{Array1, Array2, ArrayRef1, ArrayRef2, ArrayViewMut1, ArrayViewMut2, Axis, s};
 use orelab_core::{Error as Core, Status};
 use orelab_numeric::least_squares::ConstrainedLeastSquares;
 use orelab_numeric::linalg::{Svd, matmul};
@@ -11,7 +11,7 @@ use crate::error::check_columns;
 use crate::{Constraint, MixingLaw, Result};
 
 /// Spectra that are solved together, while they are in the cache.
-const BLOCK_ROWS: usize = 256;
+const BLOCK_ROWS: usize = 96;
 
 /// Finds how much of each endmember is in a spectrum, by constrained least squares.
 ///
@@ -32,6 +32,8 @@ pub struct Unmixer {
     law: MixingLaw,
     constraint: Constraint,
     linear: Array2<f64>,
+    /// The bands that an endmember lacks, in order.
+    masked: Vec<usize>,
     /// Shapes whose weights are free, and not reported.
     baseline: Array2<f64>,
 }
@@ -61,7 +63,9 @@ impl Unmixer {
         constraint: Constraint,
     ) -> Result<Self> {
         let linear = law.linear_endmembers(endmembers)?;
-        Ok(Self { law, constraint, baseline: Array2::zeros((0, linear.ncols())), linear })
+        let is_masked = |&band: &usize| linear.column(band).iter().any(|value| value.is_nan());
+        let masked = (0..linear.ncols()).filter(is_masked).collect();
+        Ok(Self { law, constraint, baseline: Array2::zeros((0, linear.ncols())), linear, masked })
     }
 
     /// Also fits a straight line of any height and slope over `wavelengths`. In absorbance, that
@@ -91,14 +95,14 @@ impl Unmixer {
     pub fn unmix(&self, spectra: &ArrayRef2<f64>) -> Result<Unmixing> {
         check_columns("spectra", self.linear.ncols(), spectra.ncols())?;
         let mut weights = Array2::from_elem((spectra.nrows(), self.linear.nrows()), f64::NAN);
-        let mut residuals = Array2::zeros(spectra.dim());
+        let mut residuals = orelab_memory::matrix(spectra.nrows(), spectra.ncols());
         let mut rmse = Array1::from_elem(spectra.nrows(), f64::NAN);
         (spectra.axis_chunks_iter(Axis(0), BLOCK_ROWS).into_par_iter())
             .zip(weights.axis_chunks_iter_mut(Axis(0), BLOCK_ROWS))
             .zip(residuals.axis_chunks_iter_mut(Axis(0), BLOCK_ROWS))
             .zip(rmse.axis_chunks_iter_mut(Axis(0), BLOCK_ROWS))
-            .try_for_each(|(((spectra, weights), residuals), mut rmse)| {
-                self.unmix_block(&spectra, weights, residuals, |row, value| rmse[row] = value)
+            .try_for_each(|(((spectra, weights), residuals), rmse)| {
+                self.unmix_block(&spectra, weights, residuals, rmse)
             })?;
         let status = |rmse: &f64| match rmse.is_finite() {
             true => Status::Ok,
@@ -119,60 +123,72 @@ impl Unmixer {
         spectra: &ArrayRef2<f64>,
         mut weights: ArrayViewMut2<'_, f64>,
         mut residuals: ArrayViewMut2<'_, f64>,
-        mut set_rmse: impl FnMut(usize, f64),
+        mut rmse: ArrayViewMut1<'_, f64>,
     ) -> Result<()> {
-        let observed = spectra.mapv(|reflectance| self.law.to_linear(reflectance));
-        let known =
-            self.linear.map_axis(Axis(0), |band| band.iter().all(|value| value.is_finite()));
-        let mut rows_by_mask: BTreeMap<Vec<bool>, Vec<usize>> = BTreeMap::new();
-        for (row, values) in observed.outer_iter().enumerate() {
-            let usable =
-                values.iter().zip(&known).map(|(value, &known)| known && value.is_finite());
-            rows_by_mask.entry(usable.collect()).or_default().push(row);
+        residuals.zip_mut_with(spectra, |to, &reflectance| *to = self.law.to_linear(reflectance));
+        let mut rows_by_gaps: BTreeMap<Vec<usize>, Vec<usize>> = BTreeMap::new();
+        for (row, values) in residuals.outer_iter().enumerate() {
+            rows_by_gaps.entry(self.gaps(&values)).or_default().push(row);
         }
 
-        residuals.fill(f64::NAN);
         let fixed_by_sum = usize::from(self.constraint == Constraint::Simplex);
         let unknowns = self.linear.nrows() + self.baseline.nrows() - fixed_by_sum;
-        for (usable, rows) in rows_by_mask {
-            let bands: Vec<usize> = (0..usable.len()).filter(|&band| usable[band]).collect();
-            if bands.len() < unknowns.max(1) {
+        for (gaps, rows) in rows_by_gaps {
+            let bands = self.linear.ncols() - gaps.len();
+            if bands < unknowns.max(1) {
                 continue;
             }
-            let pick = |(row, band): (usize, usize)| observed[[rows[row], bands[band]]];
-            let (found, left) =
-                self.solve(Array2::from_shape_fn((rows.len(), bands.len()), pick), &bands)?;
-            for ((&row, found), left) in rows.iter().zip(found.rows()).zip(left.rows()) {
-                weights.row_mut(row).assign(&found);
-                bands.iter().zip(left).for_each(|(&band, &value)| residuals[[row, band]] = value);
-                let rmse = (left.dot(&left) / bands.len() as f64).sqrt();
-                set_rmse(row, if rmse.is_nan() { f64::INFINITY } else { rmse });
+            if rows.len() == residuals.nrows() {
+                weights.assign(&self.solve(&mut residuals, &gaps)?);
+            } else {
+                let mut observed = residuals.select(Axis(0), &rows);
+                let found = self.solve(&mut observed, &gaps)?;
+                for ((&row, found), left) in rows.iter().zip(found.rows()).zip(observed.rows()) {
+                    weights.row_mut(row).assign(&found);
+                    residuals.row_mut(row).assign(&left);
+                }
+            }
+            for row in rows {
+                let mut left = residuals.row_mut(row);
+                let root = (left.dot(&left) / bands as f64).sqrt();
+                rmse[row] = if root.is_nan() { f64::INFINITY } else { root };
+                gaps.iter().for_each(|&band| left[band] = f64::NAN);
             }
         }
         Ok(())
     }
 
-    /// The weights and residuals of observations at `bands`.
-    fn solve(
-        &self,
-        mut observed: Array2<f64>,
-        bands: &[usize],
-    ) -> Result<(Array2<f64>, Array2<f64>)> {
+    /// The bands that the observation or an endmember lacks.
+    fn gaps(&self, observed: &ArrayRef1<f64>) -> Vec<usize> {
+        // A sum is finite only if every value is, and is far quicker to take than to search.
+        if observed.sum().is_finite() {
+            return self.masked.clone();
+        }
+        let is_gap =
+            |band: &usize| !observed[*band].is_finite() || self.masked.binary_search(band).is_ok();
+        (0..observed.len()).filter(is_gap).collect()
+    }
+
+    /// Returns the weights, and leaves the residuals in `observed`, with 0 in the `gaps`.
+    fn solve(&self, observed: &mut ArrayRef2<f64>, gaps: &[usize]) -> Result<Array2<f64>> {
         let product = |a: &ArrayRef2<f64>, b: &ArrayRef2<f64>| matmul(a, b).map_err(Core::other);
-        let mut endmembers = self.linear.select(Axis(1), bands);
-        if !self.baseline.is_empty() {
+        let (mut endmembers, mut baseline) = (self.linear.clone(), self.baseline.clone());
+        // A band that is 0 on both sides takes no part in the fit.
+        for rows in [&mut *endmembers, &mut *baseline, &mut *observed] {
+            gaps.iter().for_each(|&band| rows.column_mut(band).fill(0.0));
+        }
+        if !baseline.is_empty() {
             // What the baseline can fit is taken out of both sides.
-            let Svd { v, singular_values, .. } =
-                Svd::new(&self.baseline.select(Axis(1), bands)).map_err(Core::other)?;
+            let Svd { v, singular_values, .. } = Svd::new(&baseline).map_err(Core::other)?;
             let rank = singular_values.iter().filter(|&&s| s > 1e-12 * singular_values[0]).count();
             let basis = v.slice(s![.., ..rank]);
-            for rows in [&mut endmembers, &mut observed] {
-                *rows -= &product(&product(rows, &basis)?, &basis.t())?;
+            for rows in [&mut *endmembers, &mut *observed] {
+                *rows -= &*product(&product(rows, &basis)?, &basis.t())?;
             }
         }
         let weights =
-            ConstrainedLeastSquares::new(&endmembers, self.constraint)?.solve_rows(&observed)?;
-        observed -= &product(&weights, &endmembers)?;
-        Ok((weights, observed))
+            ConstrainedLeastSquares::new(&endmembers, self.constraint)?.solve_rows(observed)?;
+        *observed -= &*product(&weights, &endmembers)?;
+        Ok(weights)
     }
 }
