@@ -1,6 +1,7 @@
 //! The numerical groundwork that orelab's methods share: dense algebra, constrained least squares,
 //! the one neighbour search, k-means, order statistics, z-scores and normal scores.
 
+mod exponential;
 mod k_means;
 pub mod least_squares;
 pub mod neighbours;
@@ -8,6 +9,7 @@ mod normal_scores;
 pub mod order;
 mod z_scores;
 
+pub use exponential::exp;
 pub use k_means::{Clusters, KMeans};
 pub use normal_scores::NormalScores;
 pub use orelab_linalg as linalg;

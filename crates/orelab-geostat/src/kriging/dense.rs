@@ -188,3 +188,21 @@ fn add_covariances<S: Simd>(
         sums.iter_mut().zip(covariances).for_each(|(sum, covariance)| *sum += covariance);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_level_adds_the_scalar_covariances() {
+        let variogram: Variogram = "nugget(1) + exponential(9, scale=10)".parse().unwrap();
+        let points = [[2.0, 3.0, 6.0].map(|step| std::array::from_fn(|i| i as f64 * step))];
+        let mut expected = [0.0, 1.0, 2.0, 3.0, 4.0].map(|i: f64| 5.0 + 9.0 * (-0.7 * i).exp());
+        expected[0] += 1.0;
+        for level in [Level::new(), Level::baseline()] {
+            let mut sums = [5.0; 5];
+            dispatch!(level, s => add_covariances(s, &variogram, &points, [0.0; 3], 1.0, &mut sums));
+            approx::assert_abs_diff_eq!(sums[..], expected[..], epsilon = 1e-13);
+        }
+    }
+}

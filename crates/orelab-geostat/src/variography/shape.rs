@@ -1,7 +1,5 @@
 //! How correlation falls with distance.
 
-use std::f64::consts::LOG2_E;
-
 use fearless_simd::prelude::*;
 use orelab_core::{Error, Result};
 use serde::{Deserialize, Serialize};
@@ -99,30 +97,14 @@ impl Shape {
 /// would slow a factorisation.
 const FULL_DECAY: f64 = 150.0;
 
-/// exp(-x) for x ≥ 0, as 2ᵏ times a Taylor series on a remainder within ±½ ln 2.
+/// exp(-x) for x ≥ 0.
 #[inline(always)]
 fn decay<S: Simd, V: SimdFloat<S, Element = f64>>(x: V) -> V {
-    // Adding this rounds to an integer, and leaves that integer's biased exponent in the low bits.
-    const ROUNDER: f64 = (3u64 << 51) as f64 + 1023.0;
-    const LN_2_HIGH: f64 = 0.693_359_375;
-    const LN_2_LOW: f64 = -2.121_944_400_546_905_8e-4;
-    const SERIES: [f64; 13] = {
-        let (mut terms, mut n) = ([1.0; 13], 1);
-        while n < terms.len() {
-            terms[n] = terms[n - 1] / n as f64;
-            n += 1;
-        }
-        terms
-    };
-    let x = -x.min(FULL_DECAY);
-    let rounded = x.mul_add(LOG2_E, ROUNDER);
-    let k = rounded - ROUNDER;
-    let remainder = k.mul_add(-LN_2_LOW, k.mul_add(-LN_2_HIGH, x));
-    let mut sum = V::splat(x.token(), SERIES[12]);
-    for n in (0..12).rev() {
-        sum = sum.mul_add(remainder, SERIES[n]);
+    let mut lanes = -x.min(FULL_DECAY);
+    for lane in lanes.as_mut_slice() {
+        *lane = orelab_numeric::exp(*lane);
     }
-    sum * V::from_bits(rounded.to_bits() << 52)
+    lanes
 }
 
 /// The Matérn correlation as a mixture of Gaussians, ∫ uᵛ⁻¹ exp(-u - r²/4u) du / Γ(ν). The

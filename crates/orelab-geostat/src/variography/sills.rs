@@ -103,3 +103,20 @@ fn unit_variogram<S: Simd>(simd: S, curve: &Curve, lags: &[Vec<f64>; 3], gammas:
         gammas.extend_from_slice(gamma.as_slice());
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_level_gives_the_scalar_curve() {
+        let curve = (Shape::Exponential, Ellipsoid::sphere(10.0).unwrap());
+        let lags = [2.0, 3.0, 6.0].map(|step| Vec::from_iter((0..16).map(|i| f64::from(i) * step)));
+        let expected = Vec::from_iter((0..16).map(|i| 1.0 - (-0.7 * f64::from(i)).exp()));
+        for level in [Level::new(), Level::baseline()] {
+            let mut gammas = Vec::new();
+            dispatch!(level, simd => unit_variogram(simd, &curve, &lags, &mut gammas));
+            approx::assert_abs_diff_eq!(gammas[..], expected[..], epsilon = 1e-14);
+        }
+    }
+}
