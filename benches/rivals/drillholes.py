@@ -10,6 +10,7 @@ STATIONS = 21
 STATION_SPACING = 15.0
 SAMPLES_PER_HOLE = 200
 COMPOSITE_LENGTH = 5.0
+ASSAYS = ["CU", "NI", "S"]
 
 
 def holes(race: Race, count: int) -> tuple[Floats, Floats]:
@@ -58,25 +59,24 @@ def desurvey(race: Race) -> Rivals:
     return {"boitata": with_boitata, "wellpathpy": with_wellpathpy}
 
 
-def composite(race: Race) -> Rivals:
-    """A million intervals with three assays, desurveyed and composited. The quality is the mean grade."""
-    import boitata
-
+def assayed_holes(race: Race) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
+    """Collars, surveys, and a million intervals with three assays."""
     collars, stations = holes(race, race.size(5000))
     bottoms = race.rng.uniform(0.5, 2.5, (len(collars), SAMPLES_PER_HOLE)).cumsum(axis=1).round(2)
     tops = np.column_stack([np.zeros(len(collars)), bottoms[:, :-1]])
     grades = race.rng.lognormal(0, 0.7, (tops.size, 3))
     race.share(tops=tops, bottoms=bottoms, grades=grades)
     collar, survey = tables(collars, stations)
-    assays = ["CU", "NI", "S"]
-    intervals = columns(grades, assays) | {"FROM": tops.ravel(), "TO": bottoms.ravel()}
-    intervals["HOLE_ID"] = np.repeat(collar["HOLE_ID"], SAMPLES_PER_HOLE).tolist()
+    names = np.repeat(collar["HOLE_ID"], SAMPLES_PER_HOLE).tolist()
+    return collar, survey, columns(grades, ASSAYS) | {"FROM": tops.ravel(), "TO": bottoms.ravel(), "HOLE_ID": names}
 
-    def with_boitata() -> float:
-        composites = boitata.Drillholes(collar, survey, intervals).composite(COMPOSITE_LENGTH, assays)
-        return float(np.mean(composites["CU"]))
 
-    return {"boitata": with_boitata}
+def composite(race: Race) -> Rivals:
+    """Desurvey and composite. The quality is the mean grade."""
+    import boitata
+
+    given = assayed_holes(race)
+    return {"boitata": lambda: float(np.mean(boitata.Drillholes(*given).composite(COMPOSITE_LENGTH, ASSAYS)["CU"]))}
 
 
 JOBS: list[Job] = [desurvey, composite]

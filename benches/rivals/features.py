@@ -1,11 +1,16 @@
 """Races on hulls, absorption features and preprocessing."""
 
+from typing import Any
+
 import numpy as np
 
+import data
+from programs import rust
 from race import Floats, Job, Race, Rivals
-from simulate import mixtures
 
 SAMPLED_ROWS = 97
+# The pixels in a line of the image that hyperspec is given.
+HYPERSPEC_LINE = 100
 REPLICATES = 4
 JOINS_NM = (1000.0, 1800.0)
 WATER_VAPOUR_NM = ((1350.0, 1460.0), (1790.0, 1960.0))
@@ -13,7 +18,7 @@ WATER_VAPOUR_NM = ((1350.0, 1460.0), (1790.0, 1960.0))
 
 def core_spectra(race: Race) -> tuple[Floats, Floats]:
     """Wavelengths and spectra as a core scanner gives them, shared with orelab's side."""
-    nm, spectra, _ = mixtures(race.rng, REPLICATES * race.size(100_000 // REPLICATES), 4)
+    nm, spectra = data.core(race, REPLICATES * race.size(100_000 // REPLICATES))
     race.share(nm=nm, spectra=spectra)
     return nm, spectra
 
@@ -28,21 +33,26 @@ def hull(race: Race) -> Rivals:
     from gfit.util import remove_hull
 
     _, spectra = core_spectra(race)
-    return {"hylite": lambda: mean_size(remove_hull(spectra.copy()))}
+    remove_hull(spectra[:2].copy())  # The first call compiles.
+    return {
+        "hylite": lambda: mean_size(remove_hull(spectra.copy())),
+        "hyperspec": rust(race, "hull", SAMPLED_ROWS, HYPERSPEC_LINE),
+    }
+
+
+def iron_minima(nm: Floats, spectra: Floats) -> Any:
+    """hylite's position, width and depth of each spectrum's iron-oxide absorption."""
+    from hylite import HyLibrary
+    from hylite.analyse import minimum_wavelength
+
+    return minimum_wavelength(HyLibrary(spectra[:, None, :], wav=nm), 740.0, 1360.0, method="quad", vb=False)
 
 
 def features(race: Race) -> Rivals:
     """Measure the iron-oxide absorption; the quality is the median wavelength of its minimum."""
-    from hylite import HyLibrary
-    from hylite.analyse import minimum_wavelength
-
     nm, spectra = core_spectra(race)
-
-    def with_hylite() -> float:
-        found = minimum_wavelength(HyLibrary(spectra[:, None, :], wav=nm), 740.0, 1360.0, method="quad", vb=False)
-        return float(np.nanmedian(found[0, "pos"]))
-
-    return {"hylite": with_hylite}
+    iron_minima(nm, spectra[:2])  # The first call compiles.
+    return {"hylite": lambda: float(np.nanmedian(iron_minima(nm, spectra)[0, "pos"]))}
 
 
 def spectra_copy(race: Race) -> Rivals:

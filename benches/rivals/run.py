@@ -2,16 +2,15 @@
 
 import argparse
 import json
-from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from time import perf_counter
 
 import numpy as np
 
-from race import Job, Race
+from race import Job, Lap, Race, Rival
 
-PLUMBING = {"race", "run", "simulate"}
+PLUMBING = {"data", "programs", "race", "run", "simulate"}
 
 
 def find_job(name: str) -> Job:
@@ -21,16 +20,17 @@ def find_job(name: str) -> Job:
     return jobs[name]
 
 
-def best_time(rival: Callable[[], float]) -> dict[str, float]:
-    """The best of two to four runs: never one, since a first run may compile."""
-    times: list[float] = []
-    for attempt in range(4):
-        if attempt >= 2 and sum(times) >= 10:
-            break
+def best_time(rival: Rival) -> Lap:
+    """The best of at least four runs and 0.3 s, or of those that start within 5 s."""
+    laps: list[Lap] = []
+    spent = 0.0
+    while (len(laps) < 4 or spent < 0.3) and spent < 5:
         started = perf_counter()
-        quality = rival()
-        times.append(perf_counter() - started)
-    return {"seconds": min(times), "quality": float(quality)}
+        result = rival()
+        seconds = perf_counter() - started
+        laps.append(result if isinstance(result, Lap) else Lap(seconds, float(result)))
+        spent += seconds
+    return min(laps)
 
 
 def main() -> None:
@@ -40,10 +40,13 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--scale", type=float, default=1.0)
+    parser.add_argument("--real", action="store_true")
+    parser.add_argument("--rivals", choices=["none", "fast", "all"], default="fast")
     args = parser.parse_args()
     args.folder.mkdir(parents=True, exist_ok=True)
-    rivals = find_job(args.job)(Race(args.folder, np.random.default_rng(args.seed), args.scale))
-    timings = [{"tool": name, **best_time(rival)} for name, rival in rivals.items()]
+    race = Race(args.folder.resolve(), np.random.default_rng(args.seed), args.scale, args.real, args.rivals == "all")
+    rivals = find_job(args.job)(race)
+    timings = [{"tool": name, **best_time(rival)._asdict()} for name, rival in rivals.items() if args.rivals != "none"]
     (args.folder / "timings.json").write_text(json.dumps(timings))
 
 

@@ -12,6 +12,7 @@ from race import Floats
 DATA = Path(os.environ.get("ORELAB_TEST_DATA", Path(__file__).resolve().parents[3] / "shared/data"))
 HOLE_SPACING = 50.0
 WAVES = 64
+DOMAIN_SAMPLES_PER_HOLE = 50
 
 
 def deposit(rng: np.random.Generator, holes: int, per_hole: int) -> tuple[Floats, Floats]:
@@ -30,6 +31,22 @@ def deposit(rng: np.random.Generator, holes: int, per_hole: int) -> tuple[Floats
     for wavenumber, phase in zip(wavenumbers, rng.uniform(0, 2 * np.pi, WAVES), strict=True):
         field += np.cos(points @ wavenumber + phase)
     return points, 60 + 3 * field / np.sqrt(WAVES / 2) + rng.normal(size=len(points))
+
+
+def domains(rng: np.random.Generator, holes: int) -> tuple[Floats, Floats, Floats]:
+    """Positions, 14 noisy variables, and which of four domains each sample was planted in."""
+    xyz, _ = deposit(rng, holes, DOMAIN_SAMPLES_PER_HOLE)
+    east, north, up = ((xyz - xyz.min(axis=0)) / np.ptp(xyz, axis=0)).T
+    past_fault = east + 0.15 * np.sin(6 * north) > 0.5
+    above_contact = up > 0.3 + 0.4 * north
+    planted = 2 * past_fault + above_contact
+    means = rng.normal(0, 0.5, (4, 14))
+    return xyz, means[planted] + rng.normal(size=(len(xyz), 14)), planted
+
+
+def z_scores(columns: Floats) -> Floats:
+    """Each column with a mean of 0 and a variance of 1."""
+    return np.asarray((columns - columns.mean(axis=0)) / columns.std(axis=0))
 
 
 def grid_over(points: Floats, counts: tuple[int, int, int]) -> Floats:
@@ -60,3 +77,23 @@ def mixtures(rng: np.random.Generator, count: int, step: int) -> tuple[Floats, F
     spectra = np.exp(proportions @ np.log(np.maximum(minerals, 1e-3)))
     spectra += rng.normal(0, 5e-4, spectra.shape)
     return nm, spectra, proportions
+
+
+def iron_oxides(rng: np.random.Generator, each: int) -> tuple[Floats, Floats]:
+    """Wavelengths, and the absorbance of hematites, ochreous and vitreous goethites, by mineral and specimen."""
+    nm = np.arange(380.0, 2501, 4)
+    # The iron band's centre, width and depth, the colour edge, and the rise across the SWIR.
+    typical = np.array([[865, 85, 0.6, 570, 0.0], [925, 105, 0.55, 520, 0.05], [965, 150, 0.75, 550, 0.35]])
+    varied = typical[:, None] + rng.normal(0, (5, 5, 0.05, 5, 0.02), (3, each, 5))
+    centre, width, depth, edge, rise = np.moveaxis(varied, 2, 0)[..., None]
+    band = depth * np.exp(-0.5 * ((nm - centre) / width) ** 2)
+    shoulder = 0.5 * np.exp(-0.5 * ((nm - 650) / 60) ** 2)
+    return nm, 0.6 + band + shoulder + 2 / (1 + np.exp((nm - edge) / 30)) + rise * np.maximum(nm - 1400, 0) / 1100
+
+
+def iron_ores(rng: np.random.Generator, absorbance: Floats, count: int) -> tuple[Floats, Floats]:
+    """Noisy spectra of mixtures of a specimen of each of `iron_oxides`, and their proportions."""
+    proportions = rng.dirichlet([1, 1, 1], count)
+    specimens = absorbance[np.arange(3), rng.integers(absorbance.shape[1], size=(count, 3))]
+    spectra = np.exp(-np.einsum("nm,nmb->nb", proportions, specimens))
+    return spectra + rng.normal(0, 2e-4, spectra.shape), proportions

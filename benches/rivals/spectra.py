@@ -53,11 +53,8 @@ def envi_library(race: Race) -> Rivals:
     return {"spectral": lambda: envi.open(str(race.folder / "library.hdr")).spectra.astype(float).mean()}
 
 
-def tsg(race: Race) -> Rivals:
-    """Read a hole of 50,000 spectra, with its depths and scalars."""
-    from pytsg.parse_tsg import read_tsg_bip_pair
-
-    _, spectra, _ = mixtures(race.rng, race.size(50_000), 4)
+def write_tsg(race: Race, spectra: Floats) -> tuple[Path, Path]:
+    """Write hole.tsg and hole.bip, with depths and scalars."""
     rows, bands = spectra.shape
     minerals = race.rng.integers(0, 3, spectra.shape, dtype=np.int8)
     np.stack([spectra, minerals], dtype="<f4").tofile(race.folder / "hole.bip")
@@ -72,7 +69,14 @@ def tsg(race: Race) -> Rivals:
     }
     text = "".join(f"[{name}]\n" + "\n".join(lines) + "\n\n" for name, lines in sections.items())
     (race.folder / "hole.tsg").write_text(text)
-    files = race.folder / "hole.tsg", race.folder / "hole.bip"
+    return race.folder / "hole.tsg", race.folder / "hole.bip"
+
+
+def tsg(race: Race) -> Rivals:
+    """Read a hole of 50,000 spectra."""
+    from pytsg.parse_tsg import read_tsg_bip_pair
+
+    files = write_tsg(race, mixtures(race.rng, race.size(50_000), 4)[1])
     return {"pytsg": lambda: read_tsg_bip_pair(*files, "nir").spectra.mean(dtype=float)}
 
 

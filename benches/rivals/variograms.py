@@ -2,39 +2,51 @@
 
 import numpy as np
 
-from race import Job, Race, Rivals
-from simulate import deposit
+import data
+from programs import gstat, rust
+from race import Floats, Job, Race, Rivals
+from simulate import z_scores
+
+LAG, LAGS = 15.0, 20
 
 
 def variogram(race: Race) -> Rivals:
     """Twenty lags of 15 m over 50,000 samples. The quality is the last lag's semivariance."""
     import boitata
 
-    xyz, grade = deposit(race.rng, race.size(500), 100)
+    xyz, grade = data.deposit(race, 500, 100)
     race.share(xyz=xyz, grade=grade)
-    return {"boitata": lambda: float(boitata.experimental_variogram(xyz, grade, 15.0, 300.0).gammas[-1])}
+    return {
+        "boitata": lambda: float(boitata.experimental_variogram(xyz, grade, LAG, LAG * LAGS).gammas[-1]),
+        "terrustrial": rust(race, "variogram", LAG, LAGS),
+        **gstat(race, "variogram", LAG, LAGS),
+    }
+
+
+def spectral_domains(xyz: Floats, values: Floats) -> Floats:
+    """No rival has orelab's method. Spectral clustering on values and coordinates is the nearest."""
+    from sklearn.cluster import SpectralClustering
+
+    spectral = SpectralClustering(4, affinity="nearest_neighbors", n_neighbors=35, eigen_solver="lobpcg", n_jobs=-1)
+    return np.asarray(spectral.fit_predict(np.column_stack([values, z_scores(xyz)])))
 
 
 def domain(race: Race) -> Rivals:
-    """Four planted domains in 20,000 samples of 14 variables. The quality is the adjusted Rand index.
-
-    No rival has orelab's method. Spectral clustering on values and coordinates is the nearest.
-    """
-    from sklearn.cluster import SpectralClustering
+    """Four domains in 20,000 samples of 14 variables. The quality is the adjusted Rand index."""
     from sklearn.metrics import adjusted_rand_score
 
-    xyz, _ = deposit(race.rng, race.size(400), 50)
-    east, north, up = ((xyz - xyz.min(axis=0)) / np.ptp(xyz, axis=0)).T
-    past_fault = east + 0.15 * np.sin(6 * north) > 0.5
-    above_contact = up > 0.3 + 0.4 * north
-    planted = 2 * past_fault + above_contact
-    means = race.rng.normal(0, 0.5, (4, 14))
-    values = means[planted] + race.rng.normal(size=(len(xyz), 14))
+    xyz, values, planted = data.domains(race, 400)
     race.share(xyz=xyz, values=values, planted=planted)
-
-    columns = np.column_stack([values, (xyz - xyz.mean(axis=0)) / xyz.std(axis=0)])
-    spectral = SpectralClustering(4, affinity="nearest_neighbors", n_neighbors=35, eigen_solver="lobpcg", n_jobs=-1)
-    return {"sklearn": lambda: float(adjusted_rand_score(planted, spectral.fit_predict(columns)))}
+    return {"sklearn": lambda: float(adjusted_rand_score(planted, spectral_domains(xyz, values)))}
 
 
-JOBS: list[Job] = [variogram, domain]
+def silhouette(race: Race) -> Rivals:
+    """The mean silhouette width of the same domains."""
+    from sklearn.metrics import silhouette_score
+
+    _, values, planted = data.domains(race, 400)
+    race.share(values=values, planted=planted)
+    return {"sklearn": lambda: float(silhouette_score(values, planted))}
+
+
+JOBS: list[Job] = [variogram, domain, silhouette]

@@ -2,85 +2,77 @@
 //!
 //! `rivals/run.py` writes each job's input and times the rivals; this side reads that input.
 
+mod command;
+mod floors;
 mod inputs;
 mod jobs;
+mod modes;
+mod referee;
 mod rivals;
 
 use std::path::PathBuf;
-use std::time::Instant;
+use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
-use clap::Parser;
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
 
-use crate::inputs::Inputs;
-use crate::jobs::{Job, Run};
-use crate::rivals::{Rivals, Timing};
+use crate::rivals::Rivals;
 
 /// Races orelab against its rivals on the same numbers
 #[derive(Parser)]
 struct Args {
-    /// Jobs to run, or the start of their names with a `*` [default: all]
+    /// Jobs to run: names, the start of names with a `*`, or `headline` for the twelve that have
+    /// goals [default: all but `scale_*`]
     jobs: Vec<String>,
+    /// What to measure
+    #[arg(long, value_enum, default_value_t = Mode::Race)]
+    mode: Mode,
     /// Multiplies the size of each input
     #[arg(long, default_value_t = 1.0)]
     scale: f64,
-    /// Seed of the inputs
-    #[arg(long, default_value_t = 0)]
-    seed: u64,
+    /// Seed of the inputs. A race on several, as in 0,1,2, gives the means
+    #[arg(long, value_delimiter = ',', default_value = "0")]
+    seed: Vec<u64>,
+    /// Use measured data in the jobs that have some, which include the headline
+    #[arg(long)]
+    real: bool,
+    /// Also time the rivals known to be several times slower than the fastest
+    #[arg(long)]
+    slow_rivals: bool,
+    /// Draw the ratios of a race in this SVG file
+    #[arg(long)]
+    chart: Option<PathBuf>,
     /// A Python that has rivals/requirements.txt [default: one installed under target/]
     #[arg(long, env = "ORELAB_RIVALS_PYTHON")]
     python: Option<PathBuf>,
-    /// Keep the inputs in this folder, and reuse the rivals' times if they are already there
+    /// Keep the inputs in this folder, and reuse them and the rivals' times if they are there
     #[arg(long)]
     keep: Option<PathBuf>,
 }
 
-impl Args {
-    fn chosen_jobs(&self) -> Result<Vec<Job>> {
-        let matches = |pattern: &String, job: &Job| match pattern.strip_suffix('*') {
-            Some(start) => job.name.starts_with(start),
-            None => job.name == pattern,
-        };
-        let mut jobs = jobs::all();
-        for pattern in &self.jobs {
-            let names: Vec<_> = jobs.iter().map(|job| job.name).collect();
-            let known = jobs.iter().any(|job| matches(pattern, job));
-            ensure!(known, "no job is named {pattern}; the jobs are {}", names.join(", "));
-        }
-        jobs.retain(|job| self.jobs.is_empty() || self.jobs.iter().any(|name| matches(name, job)));
-        Ok(jobs)
-    }
+#[derive(Clone, Copy, ValueEnum)]
+enum Mode {
+    /// orelab's time against each rival's
+    Race,
+    /// Its time on one thread and on two. It fails if their results differ
+    Threads,
+    /// Its time on a tenth of the input and on all of it, and a command's peak memory
+    Growth,
+    /// The rates of memory and arithmetic that bound any program on this machine. It runs no job
+    Floors,
 }
 
-/// The best of two to four runs, by the same rule as the rivals'.
-fn best_time(mut run: Run) -> Result<Timing> {
-    let (mut times, mut quality) = (Vec::new(), f64::NAN);
-    while times.len() < 2 || (times.len() < 4 && times.iter().sum::<f64>() < 10.0) {
-        let start = Instant::now();
-        quality = run()?;
-        times.push(start.elapsed().as_secs_f64());
+fn main() -> Result<ExitCode> {
+    if command::is_this_process() {
+        return command::stand_in();
     }
-    let seconds = times.into_iter().fold(f64::INFINITY, f64::min);
-    Ok(Timing { tool: "orelab".to_owned(), seconds, quality })
-}
-
-fn main() -> Result<()> {
     let args = Args::parse();
-    let jobs = args.chosen_jobs()?;
-    let rivals = Rivals::new(args.python.clone(), args.seed, args.scale)?;
-    println!("{:<22} {:<12} {:>9} {:>18} {:>8}", "job", "tool", "seconds", "quality", "ratio");
-    for job in jobs {
-        let scratch = tempfile::tempdir()?;
-        let root = args.keep.as_deref().unwrap_or(scratch.path());
-        let folder = root.join(format!("{}-{}-{}", job.name, args.seed, args.scale));
-        let theirs = rivals.race(job.name, &folder)?;
-        let ours = best_time((job.prepare)(&Inputs::new(folder))?)?;
-        let fastest = theirs.iter().map(|rival| rival.seconds).fold(f64::INFINITY, f64::min);
-        let row = |Timing { tool, seconds, quality }: &Timing| {
-            format!("{:<22} {tool:<12} {seconds:>9.4} {quality:>18.10e}", job.name)
-        };
-        theirs.iter().for_each(|rival| println!("{}", row(rival)));
-        println!("{} {:>7.1}x", row(&ours), fastest / ours.seconds);
+    let jobs = jobs::named(&args.jobs)?;
+    match args.mode {
+        Mode::Race => modes::race(&jobs, &Rivals::new(&args)?, &args)?,
+        Mode::Threads => modes::threads(&jobs, &Rivals::new(&args)?, &args)?,
+        Mode::Growth => modes::growth(&jobs, &Rivals::new(&args)?, &args)?,
+        Mode::Floors => floors::print()?,
     }
-    Ok(())
+    Ok(ExitCode::SUCCESS)
 }

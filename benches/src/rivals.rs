@@ -6,6 +6,12 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::Args;
+use crate::inputs::Inputs;
+
+/// The last file that the script writes.
+const TIMINGS: &str = "timings.json";
+
 #[derive(serde::Deserialize)]
 pub struct Timing {
     pub tool: String,
@@ -13,10 +19,9 @@ pub struct Timing {
     pub quality: f64,
 }
 
-pub struct Rivals {
+pub struct Rivals<'a> {
     python: PathBuf,
-    seed: u64,
-    scale: f64,
+    args: &'a Args,
 }
 
 fn in_package(relative: &str) -> PathBuf {
@@ -41,24 +46,39 @@ fn install() -> Result<PathBuf> {
     Ok(python)
 }
 
-impl Rivals {
-    pub fn new(python: Option<PathBuf>, seed: u64, scale: f64) -> Result<Self> {
-        Ok(Self { python: python.map_or_else(install, Ok)?, seed, scale })
+impl<'a> Rivals<'a> {
+    pub fn new(args: &'a Args) -> Result<Self> {
+        Ok(Self { python: args.python.clone().map_or_else(install, Ok)?, args })
     }
 
-    /// Writes the job's input into `folder` and times each rival on it.
-    pub fn race(&self, job: &str, folder: &Path) -> Result<Vec<Timing>> {
-        let timings = folder.join("timings.json");
-        if !timings.exists() {
+    /// The job's input, and each rival's time on it.
+    pub fn race(&self, job: &str, seed: u64, scale: f64) -> Result<(Inputs, Vec<Timing>)> {
+        let rivals = if self.args.slow_rivals { "all" } else { "fast" };
+        let inputs = self.script(job, seed, scale, rivals)?;
+        let timings = serde_json::from_slice(&fs::read(inputs.path(TIMINGS))?)?;
+        Ok((inputs, timings))
+    }
+
+    /// The input alone.
+    pub fn inputs(&self, job: &str, seed: u64, scale: f64) -> Result<Inputs> {
+        self.script(job, seed, scale, "none")
+    }
+
+    fn script(&self, job: &str, seed: u64, scale: f64, rivals: &str) -> Result<Inputs> {
+        let real = self.args.real.then_some("--real");
+        let name = format!("{job}-{seed}-{scale}-{rivals}{}", real.unwrap_or_default());
+        let inputs = Inputs::new(self.args.keep.as_deref(), &name)?;
+        if !inputs.path(TIMINGS).exists() {
             run(Command::new(&self.python)
                 .arg(in_package("rivals/run.py"))
                 .arg(job)
-                .arg(folder)
-                .args(["--seed", &self.seed.to_string(), "--scale", &self.scale.to_string()])
+                .arg(inputs.path("."))
+                .args(["--seed", &seed.to_string(), "--scale", &scale.to_string()])
+                .args(["--rivals", rivals].into_iter().chain(real))
                 // These would pin NumPy to older, slower kernels.
                 .env_remove("OPENBLAS_CORETYPE")
                 .env_remove("OPENBLAS_L2_SIZE"))?;
         }
-        Ok(serde_json::from_slice(&fs::read(timings)?)?)
+        Ok(inputs)
     }
 }

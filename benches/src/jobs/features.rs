@@ -7,6 +7,7 @@ use orelab::ndarray::{Array2, s};
 
 use super::{Job, Run};
 use crate::inputs::Inputs;
+use crate::referee::{show, show_array};
 
 pub const JOBS: &[Job] = &[
     Job { name: "hull", prepare: hull },
@@ -38,6 +39,7 @@ fn core_spectra(inputs: &Inputs) -> Result<(Vec<f64>, Array2<f64>)> {
 
 /// The mean absolute value in a sample of the rows.
 fn mean_size(result: &Array2<f64>) -> f64 {
+    show_array(result);
     let sample = result.slice(s![..;97, ..]);
     let known = sample.iter().filter(|value| !value.is_nan());
     let (sum, count) =
@@ -54,6 +56,7 @@ fn features(inputs: &Inputs) -> Result<Run> {
     let (nm, spectra) = core_spectra(inputs)?;
     Ok(Box::new(move || {
         let found = Absorption::new(Window::IRON_OXIDE).measure(&nm, &spectra)?;
+        show(found.iter().map(|feature| format!("{feature:?}")));
         let mut minima: Vec<f64> =
             found.iter().map(|feature| feature.wavelength).filter(|nm| !nm.is_nan()).collect();
         let middle = minima.len().checked_sub(1).context("no spectrum has a feature")? / 2;

@@ -1,0 +1,46 @@
+//! The commands on their largest inputs, with default settings. Unless it is the adjusted Rand
+//! index of domains, the quality is the size of the output in bytes.
+
+use anyhow::Result;
+
+use super::commands::{command, domain};
+use super::{Job, Run};
+use crate::command::orelab;
+use crate::inputs::Inputs;
+
+pub const JOBS: &[Job] = &[
+    Job {
+        name: "scale_blocks",
+        prepare: |inputs| write(inputs, "krige samples.csv --value Fe --blocks 5,5,5", "out.csv"),
+    },
+    Job { name: "scale_domain", prepare: |inputs| domain(inputs, "") },
+    Job { name: "scale_domain_paper", prepare: |inputs| domain(inputs, "--method paper") },
+    Job { name: "scale_domain_anchors", prepare: |inputs| domain(inputs, "--method paper") },
+    Job {
+        name: "scale_cube_features",
+        prepare: |inputs| write(inputs, "features cube.hdr", "out.tif"),
+    },
+    Job { name: "scale_cube_model", prepare: |inputs| map(inputs, CUBE_MODEL, "cube.hdr") },
+    Job { name: "scale_landsat_model", prepare: |inputs| map(inputs, BAND_MODEL, "scene_MTL.txt") },
+    Job { name: "scale_iron_log", prepare: iron_log },
+];
+
+const CUBE_MODEL: &str = "fit samples.csv --target hematite --model pls -o model.orelab";
+const BAND_MODEL: &str = "calibrate samples.csv --target share --sensor landsat8 -o model.orelab";
+
+fn size(inputs: &Inputs, file: &str) -> Result<f64> {
+    Ok(inputs.path(file).metadata()?.len() as f64)
+}
+
+fn write(inputs: &Inputs, words: &str, file: &'static str) -> Result<Run> {
+    command(inputs, format!("{words} -o {file}"), |inputs| size(inputs, file))
+}
+
+fn map(inputs: &Inputs, fit: &str, image: &str) -> Result<Run> {
+    orelab(inputs, fit)?;
+    write(inputs, &format!("predict model.orelab {image}"), "out.tif")
+}
+
+fn iron_log(inputs: &Inputs) -> Result<Run> {
+    command(inputs, "iron log hole.tsg -o out".to_owned(), |inputs| size(inputs, "out/log.csv"))
+}
