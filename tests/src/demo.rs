@@ -20,11 +20,16 @@ fn the_demo_links_only_files_that_it_wrote_and_the_commands_repeat_its_steps() {
     scratch.run("predict spectra/iron.orelab spectra/simulated_mixtures.csv -o again.csv");
     assert_eq!(scratch.read("again.csv"), scratch.read("spectra/proportions.csv"));
 
-    let composites = "simulated_drillholes/composites.csv";
-    scratch.run(&format!("krige {composites} --value Cu --blocks 10,10,5 -o again.csv"));
+    scratch.run("iron log deposit/core.csv -o log");
+    let tables = "--collar deposit/collar.csv --assay deposit/assay.csv log/metres.csv";
+    scratch.run(&format!("composite {tables} --length 2 -o composites.csv"));
+    scratch.run("domain composites.csv --values Fe,hematite,ochreous,vitreous -o again");
+    assert!(scratch.read("again/domains.csv") == scratch.read("deposit/domains/domains.csv"));
+    let blocks = "--domain-column domain --blocks 12.5,12.5,2";
+    scratch.run(&format!("krige again/domains.csv --value Fe {blocks} -o again.csv"));
     let estimates = |file| {
         let table = Table::read(scratch.path(file)).unwrap();
         table.column("estimate").unwrap().texts().map(str::to_owned).collect::<Vec<_>>()
     };
-    assert!(estimates("again.csv") == estimates("simulated_drillholes/blocks.csv"));
+    assert!(estimates("again.csv") == estimates("deposit/blocks.csv"));
 }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use orelab::geostat::domaining::{Domaining, Method};
-use orelab::workflows::domaining::{OUTPUTS, Study};
+use orelab::workflows::domaining::Study;
 
 use crate::context::{BadUsage, Context, protect_inputs};
 use crate::samples_input::SamplesInput;
@@ -56,7 +56,7 @@ enum MethodName {
 
 impl Args {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        for name in OUTPUTS {
+        for name in Study::FILES {
             protect_inputs(&self.output.join(name), [self.input.file()])?;
         }
         let method = match self.method {

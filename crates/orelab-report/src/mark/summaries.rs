@@ -41,6 +41,17 @@ impl Mark {
         )
     }
 
+    /// Draws a histogram as a stepped line, so that several on one plot can be told apart. Other
+    /// marks stay as they are.
+    pub fn outline(self) -> Self {
+        if self.kind != Kind::Columns {
+            return self;
+        }
+        let x = self.x[0].iter().zip(&self.x[1]).flat_map(|(&left, &right)| [left, right]);
+        let y = self.y[1].iter().flat_map(|&count| [count; 2]);
+        Self { kind: Kind::Line, x: vec![x.collect()], y: vec![y.collect()], ..self }
+    }
+
     /// A level bar for each name, from the top down. Several such marks on a plot are grouped.
     pub fn bars(names: impl IntoIterator<Item: ToString>, values: impl Numbers) -> Self {
         let names = strings(names);
@@ -80,6 +91,12 @@ mod tests {
             Mark::histogram_between([-1.0, 0.0, 0.3, 0.4, 0.5], edges).y[1],
             [1.0, 0.0, 0.0, 2.0]
         );
+    }
+
+    #[test]
+    fn an_outline_steps_along_the_tops_of_the_bins() {
+        let mark = Mark::histogram_between([0.5, 1.5, 1.6], [0.0, 1.0, 2.0]).outline();
+        assert_eq!([&mark.x[0], &mark.y[0]], [&[0.0, 1.0, 1.0, 2.0], &[1.0, 1.0, 2.0, 2.0]]);
     }
 
     #[test]

@@ -27,6 +27,7 @@
 //! ```
 
 mod estimator;
+pub mod figures;
 mod grid_files;
 mod inputs;
 mod notes;

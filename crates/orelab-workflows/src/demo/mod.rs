@@ -3,7 +3,7 @@
 //! The inputs are written beside the results, so each step can be repeated with the command line.
 
 mod calibration;
-mod drillholes;
+mod core_to_blocks;
 mod reports;
 mod spectra;
 
@@ -51,11 +51,9 @@ pub fn run(folder: impl AsRef<Path>, seed: u64, monitor: Monitor<'_>) -> Result<
         );
         let mut stage = Stage { folder, seed, monitor, page, outcomes: Vec::new() };
         spectra::to_proportions(&mut stage)?;
-        reports::iron_log(&mut stage)?;
-        reports::calibration(&mut stage)?;
-        drillholes::to_blocks(&mut stage)?;
+        core_to_blocks::run(&mut stage)?;
         reports::comparison(&mut stage)?;
-        reports::domains(&mut stage)?;
+        reports::calibration(&mut stage)?;
 
         files.write("index.html", stage.page.to_html()?)?;
         let outcomes = stage.outcomes;

@@ -13,8 +13,6 @@ use super::{Error, SavedDomains};
 use crate::model_file::Model;
 use crate::samples::{SampleReader, Samples};
 
-/// The files that [`Study::write`] puts in its folder.
-pub const OUTPUTS: [&str; 3] = ["domains.csv", "domains.orelab", "report.html"];
 /// The report compares the numbers of domains up to this, unless the parameters say otherwise.
 const CANDIDATES: usize = 8;
 
@@ -75,6 +73,9 @@ pub struct Study {
 }
 
 impl Study {
+    /// The files that [`write`](Self::write) puts in its folder.
+    pub const FILES: [&str; 3] = ["domains.csv", "domains.orelab", "report.html"];
+
     /// Finds domains from the columns with these names. A column of text holds categories, and so
     /// does any whose place among the names is in [`Domaining::categorical`].
     ///
@@ -150,18 +151,18 @@ impl Study {
         notes
     }
 
-    /// Writes the [`OUTPUTS`]. `domains.csv` is `table` with a `domain` column, which counts from 1.
+    /// Writes the [`FILES`](Self::FILES). `domains.csv` is `table` with a `domain` column, which counts from 1.
     ///
     /// # Errors
     /// If a file cannot be written.
-    pub fn write(&self, table: &Table, title: &str, folder: &Path) -> Result<(), Error> {
+    pub fn write(&self, table: &Table, title: &str, folder: impl AsRef<Path>) -> Result<(), Error> {
         let html = self.report(title)?.to_html()?;
         let mut labels = vec![None; table.row_count()];
         for (&row, &label) in self.samples.rows.iter().zip(&self.domains.labels) {
             labels.get_mut(row).into_iter().for_each(|cell| *cell = label);
         }
         let folder = AtomicFolder::create(folder)?;
-        let [rows, model, report] = OUTPUTS;
+        let [rows, model, report] = Self::FILES;
         write_beside(table, vec![("domain", domain_cells(&labels))], &folder.path().join(rows))?;
         Model::Domains(Box::new(self.saved()))
             .save(folder.path().join(model))

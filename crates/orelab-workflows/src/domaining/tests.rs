@@ -1,6 +1,11 @@
+use orelab_core::Monitor;
+use orelab_geostat::domaining::Domaining;
+use orelab_table::Table;
 use orelab_validation::metrics::adjusted_rand;
 
-use super::*;
+use super::Study;
+use crate::samples::SampleReader;
+use crate::simulate::{Layout, Planted};
 
 #[test]
 fn the_default_counts_planted_domains() {
@@ -20,12 +25,20 @@ fn the_default_counts_planted_domains() {
 }
 
 #[test]
-fn the_demonstration_is_labelled_and_its_model_repeats_its_domains() {
-    let folder = tempfile::tempdir().unwrap();
-    let study = demo(folder.path(), 0, Monitor::default()).unwrap();
-    assert_eq!(study.domains.model.domain_count(), 4);
+fn a_study_is_written_whole_and_its_model_repeats_its_domains() {
+    let planted = Planted { variables: 6, ..Planted::new(Layout::Channel, 4, 0) }.simulate();
+    let row = |row: usize| {
+        let numbers = planted.points.row(row).into_iter().chain(planted.values.row(row));
+        format!("{},unit {}\n", itertools::join(numbers, ","), planted.domains[row] % 2)
+    };
+    let rows: String = (0..planted.domains.len()).map(row).collect();
+    let table = Table::from_bytes("a.csv", format!("x,y,z,a,b,c,d,e,f,rock\n{rows}")).unwrap();
+    let (settings, names) = (Domaining::new().domains(4), ["a", "b", "c", "d", "e", "f", "rock"]);
+    let study = Study::run(&settings, &SampleReader::new(), &table, &names, Monitor::default());
+    let (study, folder) = (study.unwrap(), tempfile::tempdir().unwrap());
+    study.write(&table, "Simulated", &folder).unwrap();
     let page = std::fs::read_to_string(folder.path().join("report.html")).unwrap();
-    assert!(page.contains("simulated deposit") && page.contains("Variograms by domain"));
+    assert!(page.contains("Variograms by domain") && page.contains("unit 1"));
     let table = Table::read(folder.path().join("domains.csv")).unwrap();
     let assigned = study.saved().assign(&table).unwrap().domains.classes;
     let same = assigned.iter().zip(&study.domains.labels).filter(|(a, b)| a == b).count();

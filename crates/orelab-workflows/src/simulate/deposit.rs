@@ -1,14 +1,14 @@
 //! A simulated copper-gold deposit, and a drilling campaign on it.
 
-use std::f64::consts::TAU;
 use std::path::Path;
 
 use orelab_core::random::{Generator, stream};
 use orelab_drillhole::{Drillholes, Hole, Intervals, Result, Station, Trajectory};
 use orelab_table::{Cells, write_table};
 use rand::RngExt;
-use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
+
+use super::field::{Field, normal, rounded};
 
 const HOLE_SPACING: f64 = 40.0;
 const STATION_SPACING: f64 = 30.0;
@@ -73,6 +73,18 @@ impl Deposit {
     #[must_use]
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
+    }
+
+    /// Drills the holes, and gives their copper in composites of `length` metres, with the other
+    /// assays and the rock types.
+    ///
+    /// # Errors
+    /// No holes, or a length that is not above 0.
+    pub fn samples(
+        &self,
+        length: f64,
+    ) -> orelab_core::Result<(crate::samples::Samples, crate::grade::Covariates)> {
+        crate::grade::simulated_samples(self, length)
     }
 
     /// Drills, surveys, logs and assays the holes.
@@ -169,14 +181,6 @@ fn survey(rng: &mut Generator, length: f64) -> Vec<Station> {
     (0..=(length / STATION_SPACING) as u32).map(station).collect()
 }
 
-fn normal(rng: &mut Generator) -> f64 {
-    rng.sample(StandardNormal)
-}
-
-fn rounded(value: f64, decimals: i32) -> f64 {
-    (value * 10_f64.powi(decimals)).round() / 10_f64.powi(decimals)
-}
-
 #[derive(Clone, Debug)]
 struct Geology {
     /// The side of the drilled square.
@@ -215,28 +219,6 @@ impl Geology {
         };
         let cu = (0.04 + 1.3 * (-radius * radius).exp()) * (0.4 * copper).exp();
         (rock, [cu, 0.5 * cu * (0.4 * gold).exp(), (0.2 + 2.5 * cu) * (0.2 * sulphur).exp()])
-    }
-}
-
-/// A random field of variance 1 and unit scale: a sum of waves, each a wave vector and a phase.
-#[derive(Clone, Debug)]
-struct Field(Vec<([f64; 3], f64)>);
-
-impl Field {
-    const WAVES: usize = 96;
-
-    fn new(rng: &mut Generator) -> Self {
-        let wave = |_| {
-            // Cauchy wave vectors give an exponential covariance, as rough as real grades are.
-            let spread = normal(rng).abs().max(0.01);
-            (std::array::from_fn(|_| normal(rng) / spread), rng.random_range(0.0..TAU))
-        };
-        Self((0..Self::WAVES).map(wave).collect())
-    }
-
-    fn at(&self, [u, v, w]: [f64; 3]) -> f64 {
-        let waves = self.0.iter().map(|([a, b, c], phase)| (a * u + b * v + c * w + phase).cos());
-        waves.sum::<f64>() * (2.0 / Self::WAVES as f64).sqrt()
     }
 }
 

@@ -1,7 +1,12 @@
-//! simulate
+//! Simulated spectra and deposits, whose truth is known: for demonstrations, tests and benchmarks.
 
 mod deposit;
+mod field;
+mod iron_deposit;
+mod planted;
 mod spectra;
 
-pub use deposit::*;
-pub use spectra::*;
+pub use deposit::{Deposit, Drilling};
+pub use iron_deposit::{IronDeposit, IronDrilling};
+pub use planted::{Layout, Planted, PlantedSamples};
+pub use spectra::{IronCore, IronOre};

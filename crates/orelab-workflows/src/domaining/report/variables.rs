@@ -1,6 +1,6 @@
 //! What sets the domains apart: importance, correlations, statistics, histograms and variograms.
 
-use ndarray::{Array1, Axis};
+use ndarray::{Array1, Array2, Axis};
 use orelab_core::Result;
 use orelab_core::random::stream;
 use orelab_geostat::variography::{Direction, Lags, Tolerance};
@@ -50,6 +50,12 @@ pub fn add(study: &Study, page: &mut Page) -> Result<()> {
             );
         }
         page.section("Variables").figures(plots);
+    }
+    let categorical =
+        ranked.iter().filter_map(|&j| Some((j, samples.variables[j].levels.as_ref()?)));
+    let shares: Vec<_> = categorical.map(|(j, levels)| domains.shares(j, levels)).collect();
+    if !shares.is_empty() {
+        page.section("Categories by domain").figures(shares);
     }
     if numeric.is_empty() {
         return Ok(());
@@ -132,6 +138,24 @@ impl ByDomain<'_> {
             .numbers("Maximum", column(|s| s.maximum))
     }
 
+    /// The share of each domain's samples in each level.
+    fn shares(&self, variable: usize, levels: &[String]) -> Plot {
+        let mut counts = Array2::<f64>::zeros((levels.len(), self.members.len()));
+        for (rows, mut counts) in self.members.iter().zip(counts.columns_mut()) {
+            let values = self.values(variable, rows);
+            values
+                .iter()
+                .filter(|it| it.is_finite())
+                .for_each(|&level| counts[level as usize] += 1.0);
+        }
+        let shares = (100.0 * &counts / counts.sum_axis(Axis(0))).round();
+        Plot::new(self.name(variable))
+            .x("Domain")
+            .palette(Palette::Blues)
+            .colour_bar(orelab_report::Axis::new("Share of the domain (%)").range([0.0, 100.0]))
+            .with(Mark::matrix(levels, 1..=self.members.len(), shares))
+    }
+
     fn histograms(&self, variable: usize) -> Plot {
         let [low, high] = central_range(self.study.samples.values.column(variable));
         let edges = Array1::linspace(
@@ -140,7 +164,7 @@ impl ByDomain<'_> {
             HISTOGRAM_BINS + 1,
         );
         let mark = |(k, rows): (usize, &Vec<usize>)| {
-            let mark = Mark::histogram_between(self.values(variable, rows), &edges);
+            let mark = Mark::histogram_between(self.values(variable, rows), &edges).outline();
             mark.name(domain_name(k)).colour(Colour::category(k))
         };
         Plot::new(self.name(variable))

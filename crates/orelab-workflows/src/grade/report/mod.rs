@@ -5,7 +5,7 @@ mod figures;
 use orelab_report::{Page, Table, format_number};
 
 use super::{Findings, Folds, Run};
-use crate::block_model::summary_notes;
+use crate::block_model::{figures as block_figures, summary_notes};
 
 impl Findings {
     /// The report: scores, the variogram, held-out errors, slices, swaths and grade-tonnage curves.
@@ -56,14 +56,14 @@ impl Findings {
              samples inside each slice.",
             sides.join(" × ")
         ));
-        page.list(summary_notes(blocks)).figures(figures::slices(blocks, samples, grade));
+        page.list(summary_notes(blocks)).figures(block_figures::slices(blocks, samples, grade));
         page.section("Swaths").text("A fair model follows the declustered samples, more smoothly.");
-        page.figures(figures::swaths(blocks, grade));
+        page.figures(block_figures::swaths(blocks, grade));
         page.section("Grade and tonnage").text(
             "Estimates are smoother than the rock. Expect more tonnes at a low cut-off, and fewer \
              at a high one, than mining would find.",
         );
-        page.figure(figures::grade_tonnage(blocks, grade));
+        page.figure(block_figures::grade_tonnage(blocks, grade));
         page
     }
 
