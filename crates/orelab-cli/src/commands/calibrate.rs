@@ -4,11 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use orelab::features::Window;
+use orelab::raster;
 use orelab::spectra::Sensor;
-use orelab::table::{AssayRules, Negatives, Reader, Table};
+use orelab::table::{AssayRules, ColumnNames, Negatives, Reader, Table};
 use orelab::workflows::calibration::{self, Assayed, Calibration, Findings, Join, Learner};
+use orelab::workflows::mapping::Ground;
 
 use crate::context::{BadUsage, Context, protect_inputs};
+use crate::image_input::ImageOptions;
 use crate::spectra_input::{SPECTRA_HELP, SpectraOptions};
 
 const JOINING: &str = "Joining spectra and assays";
@@ -45,7 +48,7 @@ pub struct Args {
     threshold: Option<f64>,
     /// Calibrate on the bands of landsat8, landsat9, sentinel2 or aster, or on an image's good bands
     #[arg(long, value_name = "NAME|IMAGE")]
-    sensor: Option<OsString>,
+    sensor: Option<PathBuf>,
     /// Noisy bands to leave out, in nm [default: outside the laboratory, 1350:1460,1790:1960]
     #[arg(long, value_name = "FROM:TO,...", value_delimiter = ',')]
     drop: Option<Vec<Window>>,
@@ -80,6 +83,11 @@ pub struct Args {
     negatives: Negatives,
     #[command(flatten)]
     options: SpectraOptions,
+    /// Coordinate columns of --targets with unusual names, as in x=East,y=North
+    #[arg(long, value_name = "ROLE=NAME,...", help_heading = "Images")]
+    columns: Option<ColumnNames>,
+    #[command(flatten)]
+    image: ImageOptions,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -103,9 +111,13 @@ enum Method {
 impl Args {
     pub fn run(self, context: &Context) -> Result<()> {
         let mut inputs = Vec::new();
-        let calibration = self.on_sensor(self.calibration(context)?, &mut inputs)?;
+        let (mut calibration, ground) = (self.calibration(context)?, self.ground()?);
+        if let Some(ground) = &ground {
+            calibration = calibration.sensor(ground.bands()?);
+        }
+        let calibration = self.on_sensor(calibration, &mut inputs)?;
         ensure!(!self.output.is_file(), "{} is a file: name a folder", self.output.display());
-        let assayed = self.read(context, &mut inputs)?;
+        let assayed = self.read(ground.as_ref(), context, &mut inputs)?;
         for output in Findings::files(&self.output, &self.target) {
             protect_inputs(&output, &inputs)?;
         }
@@ -123,6 +135,7 @@ impl Args {
     fn calibration(&self, context: &Context) -> Result<Calibration, BadUsage> {
         let usage = |error: orelab::Error| BadUsage(error.to_string());
         let scale = match self.scale {
+            None if self.spectra.iter().any(raster::is_image) => calibration::Scale::Airborne,
             Some(Scale::Laboratory) | None => calibration::Scale::Laboratory,
             Some(Scale::Field) => calibration::Scale::Field,
             Some(Scale::Airborne) => calibration::Scale::Airborne,
@@ -148,17 +161,48 @@ impl Args {
         Ok(calibration)
     }
 
+    /// The image that holds the training spectra, if one does.
+    fn ground(&self) -> Result<Option<Ground>> {
+        if !self.spectra.iter().any(raster::is_image) {
+            return Ok(None);
+        }
+        let ([path], Some(_)) = (&self.spectra[..], &self.targets) else {
+            let reason = "an image must be the only input, and needs --targets with x and y";
+            return Err(BadUsage(reason.into()).into());
+        };
+        Ok(Some(self.image.open(path, self.options.unit)?.sensor(self.named_sensor())))
+    }
+
+    fn named_sensor(&self) -> Option<Sensor> {
+        self.sensor.as_ref()?.to_str()?.parse().ok()
+    }
+
     fn on_sensor(
         &self,
         calibration: Calibration,
-        _inputs: &mut Vec<PathBuf>,
+        inputs: &mut Vec<PathBuf>,
     ) -> Result<Calibration> {
-        let Some(name) = &self.sensor else { return Ok(calibration) };
-        let sensor: Sensor = name.to_string_lossy().parse()?;
-        Ok(calibration.sensor(sensor).networks(true))
+        if let Some(sensor) = self.named_sensor() {
+            return Ok(calibration.sensor(sensor).networks(true));
+        }
+        let Some(path) = &self.sensor else { return Ok(calibration) };
+        if !path.exists() {
+            let names = "landsat8, landsat9, sentinel2 or aster";
+            return Err(
+                BadUsage(format!("--sensor {} is no image, nor {names}", path.display())).into()
+            );
+        }
+        let ground = Ground::new(raster::open(path)?);
+        inputs.extend_from_slice(ground.image().files());
+        Ok(calibration.sensor(ground.bands()?))
     }
 
-    fn read(&self, context: &Context, inputs: &mut Vec<PathBuf>) -> Result<Assayed> {
+    fn read(
+        &self,
+        ground: Option<&Ground>,
+        context: &Context,
+        inputs: &mut Vec<PathBuf>,
+    ) -> Result<Assayed> {
         let rules = AssayRules::default().negatives(self.negatives);
         let join = Join::new(&self.target)
             .rules(self.missing.clone().into_iter().fold(rules, AssayRules::missing_codes))
@@ -172,6 +216,10 @@ impl Args {
                 .notes()
                 .iter()
                 .for_each(|note| context.note(format_args!("{}: {note}", table.file())));
+        }
+        if let Some((ground, table)) = ground.zip(table.as_ref()) {
+            inputs.extend_from_slice(ground.image().files());
+            return Ok(join.on_image(ground, table, &self.columns.clone().unwrap_or_default())?);
         }
         let collection = self.options.read(&self.spectra, context)?;
         inputs.extend_from_slice(&collection.files);

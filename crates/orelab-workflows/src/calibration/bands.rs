@@ -176,8 +176,8 @@ impl Measured {
             return Err(Error::NoBands("the spectra cover none of them"));
         }
         let notes = Vec::from_iter((!left_out.is_empty()).then(|| {
-            let (count, ranges) = (left_out.len(), ranges(&sensor, &left_out));
-            format!("{count} bands that the spectra do not cover were left out: {ranges}")
+            let ranges = ranges(&sensor, &left_out);
+            format!("bands that the spectra do not cover were left out: {ranges}")
         }));
         rows.retain(|&row| bands.iter().all(|&band| has(row, band)));
         let values = Array2::from_shape_fn((rows.len(), bands.len()), |(row, band)| {

@@ -40,6 +40,19 @@ pub enum Error {
         /// The first names in the table.
         rows: String,
     },
+    /// No row of the assays lies on a usable pixel.
+    #[error(
+        "no row of {file} is on bare ground; x and y must be in the image's own system: {rows}"
+    )]
+    OffImage {
+        /// The table of assays.
+        file: String,
+        /// The first rows, each with the reason.
+        rows: String,
+    },
+    /// An image could not be sampled.
+    #[error(transparent)]
+    Image(#[from] crate::mapping::Error),
     /// A column was asked for that the spectra do not carry.
     #[error("the spectra have no column {name:?}{advice}")]
     NoColumn {

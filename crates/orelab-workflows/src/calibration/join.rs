@@ -4,9 +4,11 @@ use std::collections::{BTreeSet, HashMap};
 
 use ndarray::{Array2, Axis};
 use orelab_spectra::Spectra;
-use orelab_table::{AssayRules, Column, Decimal, Header, Reader, Separator, Table, is_missing};
+use orelab_table::{AssayRules, Column, ColumnNames, Decimal, Header, Reader, Role, Separator};
+use orelab_table::{Table, is_missing};
 
 use super::{Assayed, Error, Result, some_of};
+use crate::mapping::{Ground, Sampled};
 use crate::samples::Categories;
 
 /// The usual headers of a table's sample names, the likeliest first.
@@ -83,7 +85,8 @@ impl Join {
     /// # Errors
     /// If no name matches, and as for [`own_columns`](Self::own_columns).
     pub fn by_name(&self, spectra: Spectra, table: &Table) -> Result<Assayed> {
-        let labels = self.names_in(table)?;
+        let column = self.names_in(table)?.or(table.column_at(0));
+        let labels = column.map(Column::labels).transpose()?.unwrap_or_default();
         let (mut exact, mut folded) = (HashMap::new(), HashMap::new());
         for (row, &label) in labels.iter().enumerate().filter(|(_, label)| !label.is_empty()) {
             exact.entry(label).or_insert_with(Vec::new).push(row);
@@ -117,40 +120,52 @@ impl Join {
             (named(|rows| rows > 1), format!("spectra with several rows in {file} got their mean")),
         ];
         let notes = (lists.iter().filter(|(names, _)| !names.is_empty()))
-            .map(|(names, what)| format!("{} {what}: {}", names.len(), some_of(names)))
+            .map(|(names, what)| format!("{what}: {}", some_of(names)))
             .collect();
         let spectra = spectra.filter(|row| !rows[row].is_empty());
         rows.retain(|rows| !rows.is_empty());
         self.assemble(spectra, table, rows, notes)
     }
 
-    /// Gives each spectrum the row of `table` in the same place.
+    /// Gives each row of `table` the spectrum of the pixel at its x and y, which must be in the
+    /// image's own coordinate system. Rows outside the image or on masked pixels are left out, and
+    /// listed in the [notes](Assayed::notes).
     ///
     /// # Errors
-    /// Unless there is a row per spectrum, and as for [`own_columns`](Self::own_columns).
-    pub fn by_row(&self, spectra: Spectra, table: &Table) -> Result<Assayed> {
-        let (expected, found) = (spectra.len(), table.row_count());
-        if expected != found {
-            return Err(orelab_core::Error::RowCount { what: "assays", expected, found }.into());
+    /// If the table has no coordinates or none is on bare ground; those of [`Ground::spectra_at`];
+    /// and as for [`own_columns`](Self::own_columns).
+    pub fn on_image(
+        &self,
+        ground: &Ground,
+        table: &Table,
+        columns: &ColumnNames,
+    ) -> Result<Assayed> {
+        let points =
+            table.matrix(&[columns.require(table, Role::X)?, columns.require(table, Role::Y)?])?;
+        let names: Vec<String> = match self.names_in(table)? {
+            Some(column) => column.labels()?.into_iter().map(Into::into).collect(),
+            None => table.lines().map(|line| format!("line {line}")).collect(),
+        };
+        // Names may repeat, so the rows go by their numbers.
+        let numbers: Vec<String> = (0..names.len()).map(|row| row.to_string()).collect();
+        let Sampled { spectra, left_out, .. } = ground.spectra_at(&numbers, &points)?;
+        let row_of = |number: &String| number.parse::<usize>().expect("a row's number");
+        let rows: Vec<usize> = spectra.names().iter().map(row_of).collect();
+        let lost =
+            left_out.iter().map(|(number, why)| format!("{} ({why})", names[row_of(number)]));
+        let (file, lost) = (table.file().to_owned(), some_of(lost));
+        if rows.is_empty() {
+            return Err(Error::OffImage { file, rows: lost });
         }
-        self.assemble(spectra, table, (0..found).map(|row| vec![row]).collect(), Vec::new())
+        let note = format!("rows of {file} that are not on bare ground were left out: {lost}");
+        let notes = Vec::from_iter((!left_out.is_empty()).then_some(note));
+        let spectra = spectra.with_names(rows.iter().map(|&row| &names[row]))?;
+        self.assemble(spectra, table, rows.into_iter().map(|row| vec![row]).collect(), notes)
     }
 
-    /// The names of the rows of `table`, as [`name_column`](Self::name_column) finds them.
-    ///
-    /// # Errors
-    /// If the column is absent, or is not Unicode.
-    pub fn names_in<'t>(&self, table: &'t Table) -> Result<Vec<&'t str>> {
-        let column = match &self.name_column {
-            Some(name) => table.column(name)?,
-            None => {
-                match NAME_HEADERS.iter().find_map(|it| table.find(it)).or(table.column_at(0)) {
-                    Some(column) => column,
-                    None => table.column("name")?,
-                }
-            }
-        };
-        Ok(column.labels()?)
+    fn names_in<'t>(&self, table: &'t Table) -> Result<Option<Column<'t>>> {
+        let given = self.name_column.as_ref().map(|name| table.column(name)).transpose()?;
+        Ok(given.or_else(|| NAME_HEADERS.iter().find_map(|name| table.find(name))))
     }
 
     /// `rows` has, for each spectrum, one or more rows of `table`.

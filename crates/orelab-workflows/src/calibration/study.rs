@@ -143,10 +143,10 @@ impl Calibration {
         let outcomes = Run::new(self, assayed, &measured, monitor)?.outcomes()?;
         let names = assayed.spectra.names();
         for Outcome { model, outliers, .. } in &outcomes {
-            let (target, count) = (model.target(), outliers.len());
-            if count > 0 {
+            let target = model.target();
+            if !outliers.is_empty() {
                 let names = some_of(outliers.iter().map(|&row| &names[row]));
-                notes.push(format!("{target}: {count} outliers were not learnt from: {names}"));
+                notes.push(format!("{target}: outliers were not learnt from: {names}"));
             }
             notes.extend(model.refusal().map(|reason| format!("{target} has no model: {reason}")));
         }
@@ -195,11 +195,9 @@ impl Calibration {
 
         let mut notes = [&assayed.notes[..], &measured.notes].concat();
         let lost = rows.iter().filter(|row| measured.rows.binary_search(row).is_err());
-        if let count @ 1.. = rows.len() - measured.rows.len() {
+        if rows.len() > measured.rows.len() {
             let names = some_of(lost.map(|&row| &spectra.names()[row]));
-            notes.push(format!(
-                "{count} spectra with missing or impossible values were left out: {names}"
-            ));
+            notes.push(format!("spectra with missing or impossible values were left out: {names}"));
         }
         Ok((measured, notes))
     }
