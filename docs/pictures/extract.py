@@ -14,6 +14,7 @@ PICTURES = {
     "grade-tonnage": ("index.html", "Above each cut-off"),
     "iron-log": ("deposit/log/report.html", "Each metre"),
     "domains": ("deposit/domains/report.html", "Section: Contiguous"),
+    "map": ("map/hematite.tif.html", "hematite"),
     "scores": ("comparison/report.html", "R² on held-out"),
     "swath": ("comparison/report.html", "By easting"),
     "variogram": ("comparison/report.html", "Minor axis"),

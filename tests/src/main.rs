@@ -12,6 +12,9 @@ mod grade;
 mod iron;
 mod kriging;
 mod learners;
+#[cfg(unix)]
+mod manual;
+mod mapping;
 mod models;
 mod rasters;
 mod spectra;

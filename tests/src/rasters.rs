@@ -11,11 +11,11 @@ use serde_json::Value;
 
 use crate::support::{Scratch, data};
 
-const AUSTRALIA: &str = "images/LC08_L2SP_098084_20210503_20210508_02_T1";
-const COLOMBIA: &str = "images/LC08_L2SP_008059_20191201_20200825_02_T1";
-const AVIRIS_NG: &str = "images/envi/aviris_ng_bip_float32_rotated.img";
+pub const AUSTRALIA: &str = "images/LC08_L2SP_098084_20210503_20210508_02_T1";
+pub const COLOMBIA: &str = "images/LC08_L2SP_008059_20191201_20200825_02_T1";
+pub const AVIRIS_NG: &str = "images/envi/aviris_ng_bip_float32_rotated.img";
 const BERLIN: &str = "images/envi/berlin_bsq_int16_micrometres.img";
-const JASPER_RIDGE: &str = "images/envi/jasper_ridge_bil_int16_big_endian.img";
+pub const JASPER_RIDGE: &str = "images/envi/jasper_ridge_bil_int16_big_endian.img";
 
 /// Each row of a table of expected values: its image, and its numbers by column.
 fn expectations(table: &str) -> Vec<(Image, HashMap<String, f64>)> {
@@ -44,7 +44,7 @@ fn copy(image: &Image, path: &Path) -> Result<Vec<()>, Error> {
 }
 
 /// Runs a GDAL tool, which must not warn. Options are parted by `;` if they hold one, or by spaces.
-fn gdal(tool: &str, options: &str, files: &[&Path]) -> String {
+pub fn gdal(tool: &str, options: &str, files: &[&Path]) -> String {
     let options = options.split_terminator(if options.contains(';') { ';' } else { ' ' });
     let mut command = Command::new(tool);
     let output = command.env("GDAL_PAM_ENABLED", "NO").args(options).args(files).output().unwrap();
@@ -53,7 +53,7 @@ fn gdal(tool: &str, options: &str, files: &[&Path]) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-fn gdal_info(path: &Path) -> Value {
+pub fn gdal_info(path: &Path) -> Value {
     serde_json::from_str(&gdal("gdalinfo", "-json -proj4", &[path])).unwrap()
 }
 

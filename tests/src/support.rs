@@ -1,18 +1,12 @@
-//! Finding the real data, and running the command.
+//! Running the command.
 
 use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
-const ORELAB: &str = env!("CARGO_BIN_EXE_orelab-under-test");
+pub use orelab_tests::data;
 
-/// A file or folder of the real data, which lie in `ORELAB_TEST_DATA` or `../shared/data`.
-pub fn data(relative: &str) -> PathBuf {
-    let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data");
-    let root = std::env::var_os("ORELAB_TEST_DATA").map_or_else(beside, PathBuf::from);
-    assert!(root.is_dir(), "no real data in {}: set ORELAB_TEST_DATA", root.display());
-    root.join(relative)
-}
+pub const ORELAB: &str = env!("CARGO_BIN_EXE_orelab-under-test");
 
 /// An empty folder in which to run `orelab`.
 pub struct Scratch(tempfile::TempDir);

@@ -11,7 +11,6 @@ pub mod mapping;
 pub mod model_file;
 pub mod samples;
 pub mod simulate;
-mod staged;
 mod status_table;
 pub mod tabular;
 pub mod tally;

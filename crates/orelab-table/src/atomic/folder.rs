@@ -54,7 +54,8 @@ impl AtomicFolder {
     ///
     /// # Errors
     /// If the disk refuses it.
-    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> Result<()> {
+    pub fn write(&self, name: impl AsRef<Path>, content: impl AsRef<[u8]>) -> Result<()> {
+        let name = name.as_ref();
         fs::write(self.path().join(name), content).map_err(failure(&self.destination.join(name)))
     }
 

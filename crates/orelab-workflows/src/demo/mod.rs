@@ -4,6 +4,7 @@
 
 mod calibration;
 mod core_to_blocks;
+mod mapping;
 mod reports;
 mod spectra;
 
@@ -12,8 +13,6 @@ use std::path::{Path, PathBuf};
 use orelab_core::{Error, Monitor};
 use orelab_report::Page;
 use orelab_table::AtomicFolder;
-
-use crate::staged::create_folder;
 
 /// The steps have an error type each, and the demo has nothing to add to any of them.
 type Step<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
@@ -54,6 +53,7 @@ pub fn run(folder: impl AsRef<Path>, seed: u64, monitor: Monitor<'_>) -> Result<
         core_to_blocks::run(&mut stage)?;
         reports::comparison(&mut stage)?;
         reports::calibration(&mut stage)?;
+        mapping::run(&mut stage)?;
 
         files.write("index.html", stage.page.to_html()?)?;
         let outcomes = stage.outcomes;
@@ -66,7 +66,7 @@ pub fn run(folder: impl AsRef<Path>, seed: u64, monitor: Monitor<'_>) -> Result<
 impl Stage<'_> {
     fn subfolder(&self, name: &str) -> Step<PathBuf> {
         let folder = self.folder.join(name);
-        create_folder(&folder)?;
+        std::fs::create_dir(&folder)?;
         Ok(folder)
     }
 

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use ndarray::{Array2, ArrayViewMut2};
 use orelab_core::Monitor;
 use orelab_raster::{Output, Tile};
+use orelab_table::AtomicFolder;
 use serde::Serialize;
 
 use super::pixel_model::PixelModel;
 use super::report::{Overview, Pixel};
 use super::{Cover, Error, Ground, Result};
 use crate::model_file::Model;
-use crate::staged::Staged;
 use crate::tally::Tally;
 
 /// What a map holds.
@@ -101,11 +101,13 @@ impl Ground {
 
         shown.into_iter().flatten().for_each(|(cell, pixel)| overview.pixels[cell] = pixel);
         let summary = MapSummary { bands: model.bands, statuses, untested: reader.untested() };
-        let [picture, report] = companions_of(output);
         let page = overview.page(image, &summary, &model.classes).to_html()?;
-        let staged = [Staged::new(picture, overview.png()?)?, Staged::new(report, page)?];
+        let folder = AtomicFolder::create(output.with_file_name("."))?;
+        let [picture, report] = companions_of(output.file_name().unwrap_or_default().as_ref());
+        folder.write(picture, overview.png()?)?;
+        folder.write(report, page)?;
         map.commit()?;
-        staged.into_iter().try_for_each(Staged::commit)?;
+        folder.commit()?;
         Ok(summary)
     }
 }
