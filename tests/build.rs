@@ -20,7 +20,8 @@ fn main() -> io::Result<()> {
             text = text.replace("```rust,no_run", AMONG_FILES);
         }
         let name = page.file_stem().unwrap_or_default().to_string_lossy().replace('-', "_");
-        modules += &format!("#[cfg(doctest)]\n#[doc = {text:?}]\nmod {} {{}}\n", name.to_lowercase());
+        modules +=
+            &format!("#[cfg(doctest)]\n#[doc = {text:?}]\nmod {} {{}}\n", name.to_lowercase());
     }
     let folder = env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?;
     fs::write(Path::new(&folder).join("manual.rs"), modules)

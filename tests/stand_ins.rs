@@ -57,7 +57,10 @@ fn drillholes(folder: &Path) -> Written {
         table += &format!("{interval},{x},{y},{z},{cu},{au},{s},{iron}\n");
         assays += &format!("{interval},{cu},{au},{iron}\n");
     }
-    fs::write(folder.join("lithology.csv"), "hole,from,to,unit\nSIM001,0,12,cover\nSIM001,12,40,shale\n")?;
+    fs::write(
+        folder.join("lithology.csv"),
+        "hole,from,to,unit\nSIM001,0,12,cover\nSIM001,12,40,shale\n",
+    )?;
     fs::write(folder.join("assay.csv"), assays)?;
     let names = ["composites", "samples", "new_samples", "points", "sites", "soil"];
     Ok(names.iter().try_for_each(|name| fs::write(folder.join(format!("{name}.csv")), &table))?)
@@ -66,12 +69,14 @@ fn drillholes(folder: &Path) -> Written {
 fn endmembers(folder: &Path) -> Written {
     let mut library = Vec::new();
     for (mineral, code) in Mineral::ALL.into_iter().zip(["H", "OG", "VG"]) {
-        let specimens = IronOre::new().specimens(mineral)?.with_names([1, 2].map(|n| format!("{code}{n}")))?;
+        let specimens =
+            IronOre::new().specimens(mineral)?.with_names([1, 2].map(|n| format!("{code}{n}")))?;
         write_folder(&folder.join(mineral.as_str()), &specimens)?;
         library.push(specimens);
     }
     let bands = library[0].wavelengths().to_vec();
-    let clay = |(_, band): (usize, usize)| 0.8 - 0.3 * (-((bands[band] - 2205.0) / 25.0).powi(2)).exp();
+    let clay =
+        |(_, band): (usize, usize)| 0.8 - 0.3 * (-((bands[band] - 2205.0) / 25.0).powi(2)).exp();
     let clay = Array2::from_shape_fn((1, bands.len()), clay);
     let clay = Spectra::new(bands, clay)?.with_quantity(library[0].quantity());
     library.push(clay.with_names(["kaolinite"])?);
@@ -81,7 +86,9 @@ fn endmembers(folder: &Path) -> Written {
 
 fn soils(folder: &Path) -> Written {
     let (spectra, shares) = IronOre::new().mixtures(SPECTRA)?;
-    ["field", "training", "new"].iter().try_for_each(|name| write_folder(&folder.join(name), &spectra))?;
+    ["field", "training", "new"]
+        .iter()
+        .try_for_each(|name| write_folder(&folder.join(name), &spectra))?;
     write_table(folder.join("new.csv"), std::slice::from_ref(&spectra))?;
 
     let place = Georeference::north_up([0.0, 1.0], 1.0, Some(32750));
@@ -98,8 +105,10 @@ fn soils(folder: &Path) -> Written {
     let soils = spectra.with_column(assay("clay", 0))?.with_column(assay("carbon", 1))?;
     write_table(folder.join("soils.csv"), std::slice::from_ref(&soils))?;
     let calibration = Calibration::new().sensor(Sensor::landsat8()).learners(["pls".parse()?]);
-    let mut findings = calibration.run(&Join::new(["clay"]).own_columns(soils)?, Monitor::default())?;
-    Ok(Model::Calibration(findings.outcomes.remove(0).model.into()).save(folder.join("clay.orelab"))?)
+    let mut findings =
+        calibration.run(&Join::new(["clay"]).own_columns(soils)?, Monitor::default())?;
+    Ok(Model::Calibration(findings.outcomes.remove(0).model.into())
+        .save(folder.join("clay.orelab"))?)
 }
 
 fn real(folder: &Path) -> Written {

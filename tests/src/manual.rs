@@ -11,7 +11,8 @@ fn run(source: &str, script: &str) {
     orelab_tests::write_stand_ins(&scratch.path(""));
     let script = format!("orelab() {{ \"$0\" \"$@\"; }}\n{script}");
     let mut shell = Command::new("sh");
-    let output = shell.args(["-exc", &script, ORELAB]).current_dir(scratch.path("")).output().unwrap();
+    let output =
+        shell.args(["-exc", &script, ORELAB]).current_dir(scratch.path("")).output().unwrap();
     assert!(output.status.success(), "{source}\n{}", String::from_utf8_lossy(&output.stderr));
 }
 

@@ -42,7 +42,9 @@ fn map_and_check(scratch: &Scratch, image: &str) -> Vec<(usize, usize, f64)> {
     for (name, band) in names.iter().zip(mapped.columns()) {
         let predicted = table.column(name).unwrap().numbers().unwrap();
         assert_eq!(predicted.len(), kept.len());
-        kept.iter().zip(predicted).for_each(|(&at, value)| assert_eq!(band[at] as f32, value as f32));
+        kept.iter()
+            .zip(predicted)
+            .for_each(|(&at, value)| assert_eq!(band[at] as f32, value as f32));
     }
     kept.iter().map(|&at| (at / map.width(), at % map.width(), mapped[[at, 0]])).collect()
 }
@@ -74,7 +76,8 @@ fn a_landsat_calibration_maps_both_scenes_in_the_right_place() {
         assert!(pixels.iter().all(|pixel| quality(pixel) == [Quality::Clear]));
         check_with_gdal(&scratch, &image.files()[0], &pixels);
     }
-    let refusal = scratch.exits_with(1, &format!("predict clay_pct.orelab data/{GAMSBERG} -o no.tif"));
+    let refusal =
+        scratch.exits_with(1, &format!("predict clay_pct.orelab data/{GAMSBERG} -o no.tif"));
     assert!(refusal.contains("--unit") && !scratch.path("no.tif").exists(), "{refusal}");
     scratch.run(&format!("predict clay_pct.orelab data/{GAMSBERG} --unit 10000 -o yes.img"));
 }
@@ -90,7 +93,8 @@ fn calibrations_on_a_cubes_own_bands_map_it_and_refuse_landsat() {
         if cube == AVIRIS_NG {
             check_with_gdal(&scratch, &data(cube), &pixels);
         }
-        let refusal = scratch.exits_with(1, &format!("predict clay_pct.orelab data/{COLOMBIA} -o no.tif"));
+        let refusal =
+            scratch.exits_with(1, &format!("predict clay_pct.orelab data/{COLOMBIA} -o no.tif"));
         assert!(refusal.contains(" nm"), "{refusal}");
     }
 }
@@ -126,6 +130,9 @@ fn the_spectral_masks_agree_with_landsats_quality_band_and_find_a_lake() {
 
     // A reservoir fills about a third of this image.
     let cube = open(data(JASPER_RIDGE)).unwrap();
-    let water = is_ground(&cube, Masking::new().keep([Cover::Vegetation])).iter().filter(|it| !**it).count();
+    let water = is_ground(&cube, Masking::new().keep([Cover::Vegetation]))
+        .iter()
+        .filter(|it| !**it)
+        .count();
     assert!((3000..3700).contains(&water), "{water}");
 }

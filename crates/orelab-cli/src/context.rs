@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 use std::ops::ControlFlow;
 use std::path::Path;
+use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use orelab::{Monitor, Progress};
@@ -34,6 +35,19 @@ impl Context {
         if !self.quiet {
             eprintln!("{message}");
         }
+    }
+
+    /// Runs `work`, whose size is not known, under a spinner, which is drawn only on a terminal.
+    /// `work` can say how far it has come.
+    pub fn with_spinner<T>(&self, doing: &str, work: impl FnOnce(&dyn Fn(String)) -> T) -> T {
+        let spinner = if self.quiet { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
+        spinner.set_message(doing.to_owned());
+        if !spinner.is_hidden() {
+            spinner.enable_steady_tick(Duration::from_millis(200));
+        }
+        let result = work(&|done| spinner.set_message(format!("{doing}: {done}")));
+        spinner.finish_and_clear();
+        result
     }
 
     /// Runs `work` under a progress bar, which is drawn only on a terminal.

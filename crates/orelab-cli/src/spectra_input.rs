@@ -40,7 +40,8 @@ impl SpectraOptions {
         sources: &[impl AsRef<OsStr>],
         context: &Context,
     ) -> anyhow::Result<Collection> {
-        let collection = self.reader().read(sources.iter().map(Source::parse))?;
+        let sources = sources.iter().map(Source::parse);
+        let collection = context.with_spinner("reading", |_| self.reader().read(sources))?;
         collection.notes.iter().for_each(|note| context.note(note));
         Ok(collection)
     }
@@ -55,7 +56,14 @@ impl SpectraOptions {
     ) -> anyhow::Result<Vec<PathBuf>> {
         let sources = sources.iter().map(Source::parse);
         let mut chunks = self.reader().tsg_scalars(false).chunks(sources, CHUNK_ROWS);
-        chunks.try_for_each(|chunk| visit(chunk?))?;
+        let mut count = 0;
+        context.with_spinner("spectra", |report| {
+            chunks.try_for_each(|chunk| {
+                let chunk = chunk?;
+                count += chunk.len();
+                visit(chunk).map(|()| report(count.to_string()))
+            })
+        })?;
         chunks.notes().iter().for_each(|note| context.note(note));
         Ok(chunks.files().to_vec())
     }

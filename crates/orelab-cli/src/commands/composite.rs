@@ -90,7 +90,8 @@ impl Args {
         let surveys = self.survey.as_ref().map(read).transpose()?;
         let intervals = self.assay.iter().map(read).collect::<Result<Vec<_>, _>>()?;
         let import = self.import().collars(&collars).surveys(&surveys);
-        let imported = intervals.iter().fold(import, Import::intervals).read()?;
+        let import = intervals.iter().fold(import, Import::intervals);
+        let imported = context.with_spinner("checking the holes", |_| import.read())?;
         self.describe_import(context, &imported);
 
         let boundaries = match self.boundary_column() {

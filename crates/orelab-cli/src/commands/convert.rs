@@ -41,13 +41,14 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         let conversion = Conversion::new(self.options.reader()).sensor(self.bands()?);
-        let prepared = conversion.prepare(self.spectra.iter().map(Source::parse))?;
+        let sources = self.spectra.iter().map(Source::parse);
+        let prepared = context.with_spinner("reading", |_| conversion.prepare(sources))?;
         for output in Conversion::outputs(&self.output) {
             let inputs = prepared.files().iter().map(PathBuf::as_path);
             protect_inputs(&output, inputs.chain(self.response.as_deref()))?;
         }
         prepared.notes().iter().for_each(|note| context.note(note));
-        let written = prepared.write(&self.output)?;
+        let written = context.with_spinner("writing", |_| prepared.write(&self.output))?;
         context.note(format_args!("{}: {written}", self.output.display()));
         Ok(())
     }

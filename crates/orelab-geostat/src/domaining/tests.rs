@@ -208,3 +208,11 @@ fn a_saved_model_assigns_by_position_and_by_values() {
     model.labels[5] = 2;
     assert!(model.validate().is_err());
 }
+
+#[test]
+#[ignore = "needs 1 GB of memory"]
+fn past_its_limit_the_papers_method_labels_every_sample_from_anchors() {
+    let (points, values, east) = two_halves(MAX_PAPER_SAMPLES + 2000, 2);
+    let domains = Domaining::new().method(Method::Paper).domains(2).fit(&points, &values).unwrap();
+    assert!(agreement(&domains.labels, &east) > 0.97);
+}

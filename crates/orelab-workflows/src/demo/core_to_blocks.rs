@@ -33,10 +33,8 @@ fn log(stage: &mut Stage<'_>, drilling: &IronDrilling, folder: &Path) -> Step<()
     orelab_spectra::write_table(folder.join("core.csv"), std::slice::from_ref(&drilling.spectra))?;
     let log = IronLog::of_core(drilling.spectra.clone(), folder.join("log"), TITLE)?;
     let zones: usize = log.holes.iter().map(|hole| hole.zones.len()).sum();
-    let outcome = format!(
-        "The core of {} simulated holes was logged as {zones} zones.",
-        log.holes.len()
-    );
+    let outcome =
+        format!("The core of {} simulated holes was logged as {zones} zones.", log.holes.len());
     stage
         .report("Core to a zoned log", outcome)
         .link("Report", "deposit/log/report.html", "The logs, boomerang and endmembers")

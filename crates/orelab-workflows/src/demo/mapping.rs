@@ -45,7 +45,8 @@ pub(super) fn run(stage: &mut Stage<'_>) -> Step<()> {
     let map = folder.join("hematite.tif");
     let summary = Ground::new(orelab_raster::open(scene)?).map(&model, &map, stage.monitor)?;
     let map = orelab_raster::open(map)?;
-    let error = Scores::new(&(100.0 * &truth.column(0)), &map.read(map.window())?.values.column(0))?;
+    let error =
+        Scores::new(&(100.0 * &truth.column(0)), &map.read(map.window())?.values.column(0))?;
     let outcome = format!(
         "Hematite was calibrated on Landsat's bands and mapped over a simulated scene, with an RMSE \
          of {:.1} percentage points. Its pixels: {}.",

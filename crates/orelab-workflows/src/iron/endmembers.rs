@@ -1,7 +1,8 @@
+use std::collections::HashSet;
 use std::fmt;
 use std::sync::LazyLock;
 
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 use orelab_spectra::{Resampler, Spectra};
 use serde::{Deserialize, Serialize};
 
@@ -103,7 +104,8 @@ impl Endmembers {
     /// Adds spectra of one mineral.
     ///
     /// # Errors
-    /// If one is not reflectance as a fraction, or its own metrics cannot be taken.
+    /// If one is not reflectance as a fraction, its own metrics cannot be taken, or it is
+    /// already another mineral's.
     pub fn with(self, mineral: Mineral, sets: &[Spectra]) -> Result<Self> {
         sets.iter().try_fold(self, |all, set| all.add(Some(mineral), set))
     }
@@ -137,6 +139,14 @@ impl Endmembers {
         }
         // Outside the two windows, a noisy end may dip below zero.
         values.mapv_inplace(|value| if value > 0.0 { value } else { f64::NAN });
+        for earlier in Mineral::ALL.into_iter().filter(|&earlier| Some(earlier) != mineral) {
+            let bits = |row: ArrayView1<'_, f64>| row.mapv(f64::to_bits);
+            let taken: HashSet<_> = self.reflectance(earlier).outer_iter().map(bits).collect();
+            if let Some(row) = values.outer_iter().position(|row| taken.contains(&bits(row))) {
+                let name = rock.names()[row].clone();
+                return Err(Error::SharedEndmember { mineral: earlier, name });
+            }
+        }
         let class = mineral.map_or(&mut self.others, |mineral| &mut self.oxides[mineral as usize]);
         class.reflectance.append(Axis(0), values.view()).map_err(orelab_core::Error::other)?;
         class.names.extend_from_slice(rock.names());

@@ -26,6 +26,14 @@ pub enum Error {
         /// What is wrong with it.
         status: IronStatus,
     },
+    /// One spectrum is given as two minerals.
+    #[error("the spectrum {name:?} is the same as a {mineral} endmember: give it as one mineral")]
+    SharedEndmember {
+        /// The mineral that already has it.
+        mineral: Mineral,
+        /// Its name the second time.
+        name: String,
+    },
     /// The spectrum of another mineral does not cover the two windows.
     #[error(
         "the endmember {name:?} cannot be used ({status}): it needs positive reflectance over \

@@ -114,6 +114,13 @@ fn a_bad_endmember_is_named() {
 }
 
 #[test]
+fn one_spectrum_cannot_stand_for_two_minerals() {
+    let [red, yellow, _] = Mineral::ALL.map(|mineral| [IronOre::new().specimens(mineral).unwrap()]);
+    let error = Endmembers::new(&red, &yellow, &yellow).unwrap_err();
+    assert!(matches!(error, Error::SharedEndmember { mineral: Mineral::Ochreous, .. }), "{error}");
+}
+
+#[test]
 fn scale_and_company_do_not_change_an_answer_and_gaps_hardly_do() {
     let ore = IronOre::new();
     let model = IronBoomerang::new().fit(&ore.endmembers().unwrap()).unwrap();
