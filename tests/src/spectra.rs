@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use approx::{assert_abs_diff_eq, assert_relative_eq};
-use orelab::spectra::{Cells, Quantity, Reader, Repair, RowWeight, Sensor, Spectra, Unit, read};
+use orelab::spectra::{
+    ColumnValues, Quantity, Reader, Repair, RowWeight, Sensor, Spectra, Unit, read,
+};
 use orelab::table::Table;
 
 use crate::support::{Scratch, data};
@@ -79,7 +81,12 @@ fn instrument_files_match_other_readers() {
     let expected = Expected::read("instruments/expected.csv");
     for row in expected.rows() {
         let (file, what) = (expected.text(row, "file"), expected.text(row, "quantity"));
-        let spectra = read(data("instruments").join(file)).unwrap().sets.remove(0);
+        let spectra = Reader::new()
+            .raw_signals(true)
+            .read([data("instruments").join(file)])
+            .unwrap()
+            .sets
+            .remove(0);
         let values = match what {
             "stored spectrum" => spectra.raw_target().unwrap_or(spectra.values()),
             "stored reference" => spectra.white_reference().unwrap(),
@@ -210,7 +217,7 @@ fn tsg_spectra_and_scalars_match_pytsg() {
             for (sample, text) in wanted.texts().enumerate() {
                 let close = |(a, b): (f64, f64)| (a - b).abs() <= 1e-7 * b.abs();
                 // pytsg leaves the first class table's indices as numbers.
-                let is_index = matches!(found.cells, Cells::Text(_))
+                let is_index = matches!(found.values, ColumnValues::Text(_))
                     && text.parse::<f64>().is_ok()
                     && !found.text(sample).is_empty();
                 let same = found.text(sample) == text

@@ -50,7 +50,12 @@ impl FromStr for AxisUnit {
 }
 
 pub(crate) fn require_positive(what: &'static str, values: &[f64]) -> Result<()> {
-    match values.iter().position(|value| !(value.is_finite() && *value > 0.0)) {
+    let is_positive = |value: &f64| (*value > 0.0) & (*value < f64::INFINITY);
+    // A pass that never stops early runs in vectors, and every file's axis comes this way.
+    if values.iter().fold(true, |all, value| all & is_positive(value)) {
+        return Ok(());
+    }
+    match values.iter().position(|value| !is_positive(value)) {
         Some(index) => Err(Error::NotPositive { what, band: index + 1, value: values[index] }),
         None => Ok(()),
     }

@@ -21,7 +21,7 @@ mod spectra;
 mod write;
 
 pub use axis::{AxisUnit, OverlapMerge, require_ascending};
-pub use column::{Cells, Column};
+pub use column::{Column, ColumnValues};
 pub use error::{Error, Result};
 pub use quantity::{Quantity, Unit, could_be_fractions};
 #[cfg(feature = "files")]
@@ -29,6 +29,4 @@ pub use read::{Chunks, Collection, MAX_VALUES, Note, Reader, Repair, Source, is_
 pub use resample::{Band, Resampler, Response, RowWeight, Sensor};
 pub use spectra::Spectra;
 #[cfg(feature = "files")]
-pub use write::{
-    Conversion, LibraryWriter, Outline, Prepared, TableWriter, Written, write_library, write_table,
-};
+pub use write::{Conversion, Prepared, Written, write_library, write_table};

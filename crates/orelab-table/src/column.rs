@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use crate::concentration::is_concentration;
 use crate::error::quote;
+use crate::number::parse_plain;
 use crate::reading::Reading;
 use crate::units::without_percent;
 use crate::{Decimal, Error, Result, Table, parse_number};
@@ -92,10 +93,19 @@ impl<'t> Column<'t> {
     /// A column with no values at all is not.
     pub fn is_numeric(self) -> bool {
         const SAMPLE: usize = 1000;
-        let present = self.texts().filter(|text| !Reading::is_code(text)).take(SAMPLE);
-        let is_number = |text: &str| Reading::is_number_like(text.trim_matches(['(', ')', '-']));
-        let votes = present.map(|text| if is_number(text) { 1 } else { -1 });
-        votes.clone().any(|vote| vote > 0) && (self.is_concentration() || votes.sum::<i32>() >= 0)
+        let vote = |text: &str| match parse_plain(text.as_bytes(), self.decimal()) {
+            Some(_) => Some(true),
+            None if Reading::is_code(text) => None,
+            None => Some(Reading::is_number_like(text.trim_matches(['(', ')', '-']))),
+        };
+        let (mut numbers, mut words) = (0, 0);
+        for is_number in self.texts().filter_map(vote).take(SAMPLE) {
+            *(if is_number { &mut numbers } else { &mut words }) += 1;
+            if 2 * numbers >= SAMPLE {
+                break;
+            }
+        }
+        numbers > 0 && (numbers >= words || self.is_concentration())
     }
 
     /// Whether the name is that of an element, an oxide or a grade, or has a concentration's unit.

@@ -51,7 +51,7 @@ pub use error::{Error, Result};
 pub use number::{Decimal, is_missing, parse_number};
 pub use read::{Header, Reader, Separator};
 pub use roles::{ColumnNames, Role};
-pub use table::{Note, Table};
+pub use table::{Note, Table, nearest_name};
 pub use text::{decode_text, read_text};
 pub use units::LengthUnit;
 pub use write::{Cells, TableWriter, write_table};

@@ -1,5 +1,6 @@
 //! The words and signs that laboratories write in place of a number.
 
+use crate::number::parse_plain;
 use crate::units::without_percent;
 use crate::{Decimal, is_missing, parse_number};
 
@@ -58,9 +59,10 @@ impl Reading {
 
     /// Whether `text` is a number or a limit, with either decimal mark.
     pub fn is_number_like(text: &str) -> bool {
-        !matches!(
-            Self::parse(without_percent(text), Decimal::Point),
-            None | Some(Self::Missing | Self::BelowUnstated)
-        )
+        parse_plain(text.as_bytes(), Decimal::Point).is_some()
+            || !matches!(
+                Self::parse(without_percent(text), Decimal::Point),
+                None | Some(Self::Missing | Self::BelowUnstated)
+            )
     }
 }

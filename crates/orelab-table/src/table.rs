@@ -193,19 +193,11 @@ impl Table {
                 }
             }
         }
-        let advice = match self.nearest_name(name) {
+        let advice = match nearest_name(name, self.names.iter().map(String::as_str)) {
             Some(nearest) => format!("did you mean {}?", quote(nearest)),
             None => self.describe_columns(),
         };
         Err(Error::NoColumn { file, name: shown, advice })
-    }
-
-    fn nearest_name(&self, name: &str) -> Option<&str> {
-        let wanted = simplified(name);
-        let likeness = |other: &String| strsim::jaro_winkler(&wanted, &simplified(other));
-        let scored = self.names.iter().rev().map(|other| (likeness(other), other));
-        let (score, nearest) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
-        (score > 0.75).then_some(nearest)
     }
 
     pub(crate) fn describe_columns(&self) -> String {
@@ -217,6 +209,22 @@ impl Table {
         let more = if self.names.len() > MOST { ", ..." } else { "" };
         format!("its columns are {}{more}", shown.join(", "))
     }
+}
+
+/// The one of `names` that `mistyped` was most likely meant for, if any is near enough to suggest.
+///
+/// ```
+/// assert_eq!(orelab_table::nearest_name("coper", ["Zinc", "Copper"]), Some("Copper"));
+/// ```
+pub fn nearest_name<'n>(
+    mistyped: &str,
+    names: impl IntoIterator<Item = &'n str>,
+) -> Option<&'n str> {
+    let wanted = simplified(mistyped);
+    let scored =
+        names.into_iter().map(|name| (strsim::jaro_winkler(&wanted, &simplified(name)), name));
+    let (score, nearest) = scored.min_by(|a, b| b.0.total_cmp(&a.0))?;
+    (score > 0.75).then_some(nearest)
 }
 
 /// A name in lower case, without the signs that people put between words.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::text::Text;
 use super::{Opened, SUPPORTED, labels, malformed, not_spectra, read_start, sibling};
 use super::{asd, ecostress, envi, jcamp, sed, sig, table, tsg, usgs, viewspec};
-use crate::{Reader, Result};
+use crate::{Reader, Result, Spectra};
 
 /// How much of a file is looked at to tell its format.
 const HEAD_BYTES: u64 = 4096;
@@ -91,13 +91,19 @@ impl Opener {
 
     pub fn open(&self, path: &Path, in_folder: bool) -> Result<Opened> {
         let (text, reader) = (|| Text::read(path), &self.reader);
+        let from_instrument = |mut set: Spectra| {
+            if !reader.raw_signals {
+                (set.raw_target, set.white_reference) = (None, None);
+            }
+            Opened::from(set)
+        };
         match Format::of(path, in_folder)? {
-            Format::Asd => asd::read(path).map(Opened::from),
+            Format::Asd => asd::read(path).map(from_instrument),
             Format::Tsg(header) => tsg::open(&header, reader),
             Format::Envi => envi::open(path),
             Format::Jcamp => jcamp::read(&text()?).map(Opened::from),
-            Format::Sig => sig::read(&text()?).map(Opened::from),
-            Format::Sed => sed::read(&text()?).map(Opened::from),
+            Format::Sig => sig::read(&text()?).map(from_instrument),
+            Format::Sed => sed::read(&text()?).map(from_instrument),
             Format::Ecostress => ecostress::read(&text()?).map(Opened::from),
             Format::Splib06 => usgs::read_splib06(&text()?).map(Opened::from),
             Format::Splib07 => usgs::read_splib07(&text()?, &self.usgs_axes),

@@ -48,6 +48,7 @@ pub struct Reader {
     pub(crate) merge_overlaps: bool,
     pub(crate) logs: bool,
     pub(crate) skip_scalars: bool,
+    pub(crate) raw_signals: bool,
 }
 
 impl Reader {
@@ -80,6 +81,13 @@ impl Reader {
     /// Whether to load TSG's scalars as columns. Depths, holes and the mask always come.
     pub fn tsg_scalars(self, load: bool) -> Self {
         Self { skip_scalars: !load, ..self }
+    }
+
+    /// Whether to keep the [target](Spectra::raw_target) and the
+    /// [white reference](Spectra::white_reference) that an instrument stores beside its reflectance.
+    /// They take twice the memory of the spectra.
+    pub fn raw_signals(self, raw_signals: bool) -> Self {
+        Self { raw_signals, ..self }
     }
 
     /// Reads every source, in order.

@@ -62,9 +62,10 @@ impl Source {
                     continue;
                 }
                 // Links to folders are not followed, as they can form a loop.
-                if entry.file_type().map_err(failed)?.is_dir() {
+                let kind = entry.file_type().map_err(failed)?;
+                if kind.is_dir() {
                     folders.push(entry.path());
-                } else if entry.path().is_file() {
+                } else if kind.is_file() || entry.path().is_file() {
                     files.push(entry.path());
                 }
             }

@@ -228,12 +228,13 @@ impl Spectra {
         &self.splices
     }
 
-    /// The target's counts or radiance, if the file holds them beside the reflectance.
+    /// The target's counts or radiance, if the file holds them beside the reflectance and the
+    /// reader was asked for its `raw_signals`.
     pub fn raw_target(&self) -> Option<&Array2<f64>> {
         self.raw_target.as_ref()
     }
 
-    /// The white reference of each spectrum, in counts or radiance, if the file holds one.
+    /// The white reference of each spectrum, in counts or radiance, kept as the target is.
     pub fn white_reference(&self) -> Option<&Array2<f64>> {
         self.white_reference.as_ref()
     }

@@ -35,7 +35,11 @@ pub struct Conversion {
 impl Conversion {
     /// Reads with `reader`, merging any detectors that overlap.
     pub fn new(reader: Reader) -> Self {
-        Self { reader: reader.merge_overlaps(true), sensor: None, kept_values: KEPT_VALUES }
+        Self {
+            reader: reader.merge_overlaps(true).raw_signals(false),
+            sensor: None,
+            kept_values: KEPT_VALUES,
+        }
     }
 
     /// Resamples to these bands.
@@ -78,7 +82,6 @@ impl Conversion {
         {
             set = set.into_reflectance()?;
         }
-        (set.raw_target, set.white_reference) = (None, None);
         let Some(sensor) = &self.sensor else { return Ok(set) };
         let mut set = set.resample(sensor)?;
         // Curves need not come in order of wavelength, but a table's columns do.

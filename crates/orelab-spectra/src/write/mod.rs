@@ -7,15 +7,15 @@ mod table;
 use std::path::Path;
 
 pub use conversion::{Conversion, Prepared, Written};
-pub use library::LibraryWriter;
-pub use table::{Outline, TableWriter};
+use library::LibraryWriter;
+use table::{Outline, TableWriter};
 
 use crate::{Result, Spectra};
 
 /// Writes a table with a row per spectrum, which [`read`](crate::read) gives back exactly.
 ///
 /// Sets on different axes share the table: it has every wavelength of any of them, and a cell is
-/// empty where a spectrum has no such band. [`TableWriter`] takes a set at a time.
+/// empty where a spectrum has no such band. A [`Conversion`] streams.
 ///
 /// # Errors
 /// If the file cannot be written, or an axis repeats a wavelength.
@@ -38,7 +38,10 @@ pub fn write_table(path: impl AsRef<Path>, sets: &[Spectra]) -> Result<()> {
     writer.finish()
 }
 
-/// Writes an ENVI spectral library and its header. [`LibraryWriter`] takes a set at a time.
+/// Writes an ENVI spectral library and its header, in 64-bit floats with NaN where missing.
+///
+/// The format holds no metadata but names and band widths. Commas in names become semicolons.
+/// A [`Conversion`] streams.
 ///
 /// # Errors
 /// If a file cannot be written, or there are no spectra.

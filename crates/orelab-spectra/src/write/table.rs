@@ -5,7 +5,7 @@ use std::path::Path;
 use ndarray::Array2;
 use orelab_table::{Cells, Decimal, parse_number};
 
-use crate::{Column, Error, Quantity, Result, Spectra, require_ascending};
+use crate::{ColumnValues, Error, Quantity, Result, Spectra, require_ascending};
 
 /// The most wavelengths that differing axes may add up to.
 const MAX_JOINED_BANDS: usize = 100_000;
@@ -131,9 +131,9 @@ impl TableWriter {
         }
         for (name, repeats) in &outline.columns {
             let column = spectra.columns.iter().filter(|column| column.name == *name).nth(*repeats);
-            cells.push(column.map_or_else(blank, |Column { cells, .. }| match cells {
-                crate::Cells::Text(cells) => Cells::text(cells),
-                crate::Cells::Numbers(cells) => Cells::numbers(cells),
+            cells.push(column.map_or_else(blank, |column| match &column.values {
+                ColumnValues::Text(cells) => Cells::text(cells),
+                ColumnValues::Numbers(cells) => Cells::numbers(cells),
             }));
         }
         cells.push(Cells::matrix(values.view()));

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use orelab_spectra::{Spectra, read};
+use orelab_spectra::{Reader, Spectra, read};
 
 pub struct Folder(tempfile::TempDir);
 
@@ -24,7 +24,12 @@ impl Folder {
 
     #[track_caller]
     pub fn read(&self, name: &str, content: impl AsRef<[u8]>) -> Spectra {
-        read(self.write(name, content)).unwrap().into_single().unwrap()
+        Reader::new()
+            .raw_signals(true)
+            .read([self.write(name, content)])
+            .unwrap()
+            .into_single()
+            .unwrap()
     }
 
     #[track_caller]

@@ -55,7 +55,9 @@ fn overlapping_detectors_are_kept_until_merged_and_the_merge_is_noted() {
     let refusal = Resampler::new(kept.wavelengths(), &Sensor::aster()).unwrap_err();
     assert!(matches!(refusal, Error::Unordered { band: 4, .. }));
 
-    let merged = Reader::new().merge_overlaps(true).read([folder.path()]).unwrap();
+    assert!(read(folder.path()).unwrap().sets[0].raw_target().is_none());
+    let merged =
+        Reader::new().merge_overlaps(true).raw_signals(true).read([folder.path()]).unwrap();
     assert_eq!(merged.notes[0].repair, Repair::OverlapsMerged { cuts: vec![1005.0], dropped: 2 });
     assert_eq!(merged.sets[0].values(), array![[0.1, 0.2, 0.5, 0.6]]);
     assert_eq!(merged.sets[0].raw_target().unwrap(), array![[10., 20., 50., 60.]]);

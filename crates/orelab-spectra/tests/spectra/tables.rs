@@ -97,8 +97,8 @@ fn metadata_stay_text_and_no_data_markers_are_counted() {
     let spectra = &read.sets[0];
     assert_eq!(spectra.holes().unwrap().text(0), "007");
     assert_eq!(
-        spectra.column("fe").unwrap().cells,
-        Cells::Text(vec!["<0.01".into(), "61.5".into()])
+        spectra.column("fe").unwrap().values,
+        ColumnValues::Text(vec!["<0.01".into(), "61.5".into()])
     );
     assert_eq!(spectra.values().map(|value| value.is_nan()), array![[true, false], [true, true]]);
 }
@@ -154,7 +154,9 @@ fn a_library_never_replaces_the_header_of_an_image() {
     let folder = Folder::new();
     folder.write("cube.img", [0]);
     folder.write("cube.hdr", "ENVI\n");
-    assert!(LibraryWriter::create(folder.path().join("cube.sli")).is_err());
+    let spectra = Spectra::new(vec![900.0], array![[0.5]]).unwrap();
+    let refusal = write_library(folder.path().join("cube.sli"), &spectra).unwrap_err();
+    assert!(refusal.to_string().contains("another file"), "{refusal}");
 }
 
 proptest! {

@@ -29,9 +29,11 @@ impl Body {
         let extent = commonest(rows.iter().map(Row::extent)).unwrap_or(0);
         let filled = commonest(rows.iter().map(|row| row.filled().count())).unwrap_or(0);
         let is_numeric = |&column: &usize| {
-            let cells = rows
-                .iter()
-                .filter(|row| row.cells.get(column).is_some_and(|c| !Reading::is_code(c.trim())));
+            let cells = rows.iter().filter(|row| {
+                row.cells
+                    .get(column)
+                    .is_some_and(|c| row.numbers[column] || !Reading::is_code(c.trim()))
+            });
             cells.map(|row| if row.numbers[column] { 1 } else { -1 }).sum::<i32>() > 0
         };
         let numeric_columns = (0..extent).filter(is_numeric).collect();

@@ -180,10 +180,18 @@ fn find_separator(text: &str) -> Separator {
     };
     let [.., comma, spaces] = Separator::ALL;
     let marks = Separator::ALL.into_iter().filter(|s| *s != spaces && top.contains(&s.byte()));
+    let has_decimal_commas = || {
+        let is_one = |(cell, &is_number): (&Cow<'_, str>, &bool)| {
+            is_number && cell.trim_end_matches(',').contains(',')
+        };
+        sample(text, spaces).iter().any(|row| row.cells.iter().zip(&row.numbers).any(is_one))
+    };
     // Of equals, the last is taken, so the surest goes last.
     match marks.rev().filter_map(merit).max_by_key(|(merit, _)| *merit) {
         // Spaces split names such as `Sample 1`, so they are only weighed against decimal commas.
         Some(((digits, rows), best)) if best == comma => match merit(spaces) {
+            // Remarks may hold more digits than the cells do, but spaces then fit fewer rows.
+            Some((theirs, _)) if theirs.1 < rows && !has_decimal_commas() => comma,
             Some((theirs, _)) if theirs.0 > 0 && theirs > (digits, rows) => spaces,
             _ => comma,
         },

@@ -134,3 +134,10 @@ fn a_legacy_encoding_spoils_only_the_labels_that_it_touches() {
     assert_eq!(table.column("x").unwrap().numbers().unwrap(), [1.0]);
     assert!(table.column("rock").unwrap().labels().unwrap_err().to_string().contains("UTF-8"));
 }
+
+#[test]
+fn numbers_inside_remarks_do_not_make_spaces_the_separator() {
+    let remarks = "hole,line,detail\nA,4,\"on line 2, 0.00 away\"\nB,5,\"on line 3, 1.25 away\"\n";
+    assert_eq!(numbers(remarks, "line"), [4.0, 5.0]);
+    assert_eq!(numbers("Survey,May,north\n1,5 2,5\n3,5 4,5\n", "column 2"), [2.5, 4.5]);
+}

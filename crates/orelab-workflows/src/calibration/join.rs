@@ -228,7 +228,12 @@ fn own_column<'s>(spectra: &'s Spectra, name: &str) -> Result<&'s orelab_spectra
     spectra.column(name).ok_or_else(|| {
         let names = some_of(spectra.columns().iter().map(|column| &column.name));
         let others = if names.is_empty() { names } else { format!(", only {names}") };
-        let advice = format!("{others}: if it is in another table, give that as --targets");
+        let nearest =
+            orelab_table::nearest_name(name, spectra.columns().iter().map(|it| &*it.name));
+        let advice = match nearest {
+            Some(nearest) => format!(": did you mean {nearest:?}?"),
+            None => format!("{others}: if it is in another table, give that as --targets"),
+        };
         Error::NoColumn { name: name.to_owned(), advice }
     })
 }

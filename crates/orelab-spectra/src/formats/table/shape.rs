@@ -63,6 +63,9 @@ impl<'t> Shape<'t> {
 
     /// Columns that repeat a name or a property of each spectrum, and others that hold its values.
     fn long(columns: &[Column<'t>], axis: Column<'t>) -> Option<Self> {
+        if columns.len() < 3 {
+            return None;
+        }
         let rows = axis.table().row_count();
         let distinct = |column: Column| column.texts().collect::<HashSet<_>>().len();
         let bands = distinct(axis);
