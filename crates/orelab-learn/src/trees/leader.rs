@@ -4,6 +4,8 @@ use fearless_simd::{f64x8, mask64x8, prelude::*};
 
 /// Scores offered at once.
 pub(super) const LANES: usize = 8;
+/// Scores that differ by a smaller share than this are equal.
+pub(super) const ROUNDING: f64 = 1e-12;
 
 /// The best score so far in each lane, and where it was.
 pub(super) struct Leader<S: Simd> {

@@ -1,5 +1,7 @@
 //! A tree over bins, as it is kept until boosting ends.
 
+use rayon::prelude::*;
+
 use super::rows::{Cut, Rows, both};
 use crate::trees::tree::{Preorder, Split};
 
@@ -29,6 +31,11 @@ impl Branch {
                 }
             },
         }
+    }
+
+    /// [`subtract_from`](Self::subtract_from) each shard.
+    pub fn subtract_from_all(&self, shards: Vec<Rows<'_>>, weight: f64) {
+        shards.into_par_iter().for_each(|rows| self.subtract_from(rows, weight));
     }
 
     /// Appends the tree over the features themselves, with leaves multiplied by `factor`, and adds

@@ -5,7 +5,7 @@ use fearless_simd_macros::simd;
 
 use super::bins::{BINS, PER_WORD};
 use super::rows::{Cut, Rows, both};
-use crate::trees::leader::{LANES, Leader};
+use crate::trees::leader::{LANES, Leader, ROUNDING};
 
 /// The sum of some rows' residuals, and their count.
 pub(super) type Totals = [f64; 2];
@@ -47,14 +47,23 @@ pub(super) struct Choice {
     pub children: [Totals; 2],
 }
 
+impl Choice {
+    pub fn left_is_smaller(&self) -> bool {
+        self.children[0][1] <= self.children[1][1]
+    }
+}
+
 /// For each of a tree's features, the totals of the rows in each bin or a lower one.
-pub(super) struct Histogram(Vec<[Totals; BINS]>);
+pub(super) struct Histogram {
+    features: Vec<[Totals; BINS]>,
+    level: Level,
+}
 
 impl Histogram {
     /// `features` ascend.
     pub fn new(rows: &Rows<'_>, features: &[usize]) -> Self {
         let mut histogram = Self::by_bin(rows, 0, rows.len(), features);
-        for bins in &mut histogram.0 {
+        for bins in &mut histogram.features {
             let mut below = [0.0; 2];
             for bin in bins {
                 below = [below[0] + bin[0], below[1] + bin[1]];
@@ -69,11 +78,12 @@ impl Histogram {
             let half = |start, end| move || Self::by_bin(rows, start, end, features);
             let middle = start.midpoint(end);
             let (mut first, second) = both(end - start, half(start, middle), half(middle, end));
-            first.add(rows.level, 1.0, &second);
+            first.add(1.0, &second);
             return first;
         }
-        let mut histogram = Self(vec![[[0.0; 2]; BINS]; features.len()]);
-        let (residuals, mut unfilled) = (&rows.residuals[start..end], &mut histogram.0[..]);
+        let mut histogram =
+            Self { features: vec![[[0.0; 2]; BINS]; features.len()], level: rows.level };
+        let (residuals, mut unfilled) = (&rows.residuals[start..end], &mut histogram.features[..]);
         for group in features.chunk_by(|a, b| a / PER_WORD == b / PER_WORD) {
             let words = &rows.words[group[0] / PER_WORD][start..end];
             let bins = unfilled.split_off_mut(..group.len()).expect("one for each feature");
@@ -88,37 +98,31 @@ impl Histogram {
     }
 
     /// Adds `sign` times another's totals.
-    pub fn add(&mut self, level: Level, sign: f64, other: &Self) {
-        let to = self.0.as_flattened_mut().as_flattened_mut();
-        dispatch!(level, simd => add_scaled(simd, to, sign, other.0.as_flattened().as_flattened()));
+    pub fn add(&mut self, sign: f64, other: &Self) {
+        let to = self.features.as_flattened_mut().as_flattened_mut();
+        dispatch!(self.level, simd => add_scaled(simd, to, sign, other.features.as_flattened().as_flattened()));
     }
 
     pub fn totals(&self) -> Totals {
-        self.0[0][BINS - 1]
+        self.features[0][BINS - 1]
     }
 
     /// `None` if no cut gains enough. A tie goes to the first feature counting on from `first`.
-    pub fn best(
-        &self,
-        level: Level,
-        features: &[usize],
-        first: usize,
-        objective: &Objective,
-    ) -> Option<Choice> {
+    pub fn best(&self, features: &[usize], first: usize, objective: &Objective) -> Option<Choice> {
         let totals = self.totals();
         let unsplit = objective.score(totals);
         let (mut best, mut best_score) = (None, unsplit + objective.gamma);
         for index in (first..features.len()).chain(0..first) {
-            let bins = &self.0[index];
+            let bins = &self.features[index];
             let to_beat = best_score * (1.0 + ROUNDING);
             if let Some((score, bin)) =
-                dispatch!(level, simd => best_bin(simd, bins, totals, objective, to_beat))
+                dispatch!(self.level, simd => best_bin(simd, bins, totals, objective, to_beat))
             {
                 (best, best_score) = (Some((index, bin)), score);
             }
         }
         let (index, bin) = best?;
-        let (bins, left) = (&self.0[index], self.0[index][bin]);
+        let (bins, left) = (&self.features[index], self.features[index][bin]);
         // Any edge among the empty bins parts the rows alike. The middle one favours neither side.
         let lowest = bins.partition_point(|totals| totals[1] < left[1]);
         let highest = bins.partition_point(|totals| totals[1] <= left[1]) - 1;
@@ -127,9 +131,6 @@ impl Histogram {
         Some(Choice { cut, gain: best_score - unsplit, children })
     }
 }
-
-/// Scores that differ by a smaller share than this are equal.
-const ROUNDING: f64 = 1e-12;
 
 /// Adds each row to its bin of `N` features that share a word.
 #[simd]

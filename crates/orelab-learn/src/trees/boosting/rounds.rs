@@ -11,7 +11,7 @@ use super::bins::Binned;
 use super::branch::Branch;
 use super::grow::Grower;
 use super::histogram::Objective;
-use super::rows::Store;
+use super::rows::{Rows, Store};
 use super::{Booster, GradientBoosting};
 use crate::trees::ensemble::{magnitude, normalise};
 use crate::trees::tree::{Preorder, Tree};
@@ -99,7 +99,7 @@ impl<'a> Rounds<'a> {
     fn apply(&mut self, tree: usize, sign: f64) {
         let (branch, weight) = &self.trees[tree];
         for store in [&mut self.training, &mut self.held_out] {
-            branch.subtract_from(store.rows(self.level), sign * weight);
+            branch.subtract_from_all(store.shards(self.level), sign * weight);
         }
     }
 
@@ -114,16 +114,17 @@ impl<'a> Rounds<'a> {
         let features = &self.draw_features();
         let favourite = self.random.random_range(0..features.len());
         let grower = Grower { objective, features, favourite, weight };
-        let rows = self.training.rows(self.level);
+        let shards = self.training.shards(self.level);
         let branch = if subsample < 1.0 {
-            let (drawn, others) = rows.sample(|| self.random.random::<f64>() < subsample);
+            let sample = |rows| Rows::sample(rows, || self.random.random::<f64>() < subsample);
+            let (drawn, others) = shards.into_iter().map(sample).unzip();
             let branch = grower.grow(drawn, max_depth);
-            branch.subtract_from(others, weight);
+            branch.subtract_from_all(others, weight);
             branch
         } else {
-            grower.grow(rows, max_depth)
+            grower.grow(shards, max_depth)
         };
-        branch.subtract_from(self.held_out.rows(self.level), weight);
+        branch.subtract_from_all(self.held_out.shards(self.level), weight);
         self.trees.push((branch, weight));
     }
 }

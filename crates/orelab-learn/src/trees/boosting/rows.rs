@@ -5,6 +5,7 @@
 
 use fearless_simd::{Level, dispatch, prelude::*, u32x16};
 use fearless_simd_macros::simd;
+use rayon::prelude::*;
 
 use super::bins::{Binned, PER_WORD};
 use crate::trees::partition::{GROUP, mark_sides, partition, side_bits};
@@ -36,8 +37,16 @@ impl Cut {
     }
 }
 
-/// The memory behind [`Rows`].
-pub(super) struct Store {
+/// A shard has at least this many rows, so that its histograms cost little beside them.
+const SHARD_ROWS: usize = 50_000;
+const MAX_SHARDS: usize = 16;
+/// Rows are dealt to the shards this many at a time, so that each has a like share of every node.
+const RUN: usize = 256;
+
+/// The memory behind [`Rows`], in shards whose number does not depend on the threads.
+pub(super) struct Store(Vec<Shard>);
+
+struct Shard {
     words: Vec<Vec<u32>>,
     residuals: Vec<u32>,
     spare: Vec<u32>,
@@ -45,22 +54,32 @@ pub(super) struct Store {
 
 impl Store {
     /// Copies `rows`, with the residual of each.
-    pub fn new(binned: &Binned, rows: &[usize], residual: impl Fn(usize) -> f32) -> Self {
-        let select = |words: &Vec<u32>| rows.iter().map(|&row| words[row]).collect();
-        Self {
-            words: binned.words.iter().map(select).collect(),
-            residuals: rows.iter().map(|&row| residual(row).to_bits()).collect(),
-            spare: vec![0; rows.len()],
-        }
+    pub fn new(binned: &Binned, rows: &[usize], residual: impl Fn(usize) -> f32 + Sync) -> Self {
+        let count = 1 << (rows.len() / SHARD_ROWS).clamp(1, MAX_SHARDS).ilog2();
+        let shard = |first| {
+            let rows = Vec::from_iter(rows.chunks(RUN).skip(first).step_by(count)).concat();
+            let select = |words: &Vec<u32>| rows.iter().map(|&row| words[row]).collect();
+            Shard {
+                words: binned.words.iter().map(select).collect(),
+                residuals: rows.iter().map(|&row| residual(row).to_bits()).collect(),
+                spare: vec![0; rows.len()],
+            }
+        };
+        Self((0..count).into_par_iter().map(shard).collect())
     }
 
-    pub fn rows(&mut self, level: Level) -> Rows<'_> {
-        let words = self.words.iter_mut().map(Vec::as_mut_slice).collect();
-        Rows { words, residuals: &mut self.residuals, spare: &mut self.spare, level }
+    pub fn shards(&mut self, level: Level) -> Vec<Rows<'_>> {
+        Vec::from_iter(self.0.iter_mut().map(|Shard { words, residuals, spare }| Rows {
+            words: words.iter_mut().map(Vec::as_mut_slice).collect(),
+            residuals,
+            spare,
+            level,
+        }))
     }
 
     pub fn squared_error(&self) -> f64 {
-        self.residuals.iter().map(|&bits| f64::from(f32::from_bits(bits)).powi(2)).sum()
+        let residuals = self.0.iter().flat_map(|shard| &shard.residuals);
+        residuals.map(|&bits| f64::from(f32::from_bits(bits)).powi(2)).sum()
     }
 }
 

@@ -119,8 +119,21 @@ fn early_stopping_holds_out_whole_groups() {
 }
 
 #[test]
+fn rows_in_shards_give_the_same_trees() {
+    // Repeating every row changes no unpenalised tree, and this many fill four shards.
+    let (x, y) = smooth(0, 2000);
+    let (x, copies) = ((x * 100.0).round(), Vec::from_iter((0..202_000).map(|row| row % 2000)));
+    let boosting = GradientBoosting::new().trees(2).max_depth(11).lambda(0.0);
+    let fitted = |rows: &[usize]| {
+        let model = boosting.fit(&x.select(Axis(0), rows), &y.select(Axis(0), rows)).unwrap();
+        model.predict(&x).unwrap().values
+    };
+    assert_abs_diff_eq!(fitted(&copies), fitted(&copies[..2000]), epsilon = 1e-6);
+}
+
+#[test]
 fn threads_and_vector_levels_change_nothing() {
-    let (x, y) = smooth(0, 40_000);
+    let (x, y) = smooth(0, 110_000);
     let training = Training::new(&x, &y).unwrap();
     let bytes = |level| to_bytes(&with_everything().trees(4).boost(&training, level).unwrap());
     let run = |threads, level| on_threads(threads, || bytes(level).unwrap());
