@@ -5,7 +5,7 @@ use ndarray::{Array2, ArrayView2};
 use orelab_core::{Error, Result};
 use rayon::prelude::*;
 
-use super::columns::sort_keys;
+use super::columns::{sort_key, sort_keys};
 use super::shallow::{self, ShallowTrees};
 use super::tree::{ROWS_AT_ONCE, Tree};
 
@@ -68,25 +68,32 @@ pub(super) fn block_rows(rows: usize, width: usize, trees: usize) -> usize {
 }
 
 fn add_block(trees: &[Tree], rows: &[f64], width: usize, sums: &mut [f64], outputs: usize) {
-    let (keys, count) = (sort_keys(rows), rows.len() / width);
-    let in_groups = count - count % ROWS_AT_ONCE;
-    for tree in trees.iter().filter(|_| in_groups > 0) {
-        tree.prefetch(in_groups);
-        let start = |row| row * width;
-        if outputs == 1 {
-            tree.for_each_leaf(&keys, in_groups, start, |row, leaf| {
-                tree.add_leaf(leaf, &mut sums[row..=row])
-            });
-        } else {
-            tree.for_each_leaf(&keys, in_groups, start, |row, leaf| {
-                tree.add_leaf(leaf, &mut sums[row * outputs..][..outputs]);
-            });
-        }
-    }
+    let groups = rows.chunks_exact(ROWS_AT_ONCE * width);
+    let (grouped, rest) = sums.split_at_mut(groups.len() * ROWS_AT_ONCE * outputs);
     // Too few rows are left to walk together, so each walks several trees at once.
-    for (row, sums) in keys.chunks_exact(width).zip(sums.chunks_exact_mut(outputs)).skip(in_groups)
-    {
+    let keys = sort_keys(groups.remainder());
+    for (row, sums) in keys.chunks_exact(width).zip(rest.chunks_exact_mut(outputs)) {
         Tree::for_each_tree(trees, row, |tree, leaf| trees[tree].add_leaf(leaf, sums));
+    }
+
+    // With a group's keys side by side, no register is spent on where each row starts.
+    let mut keys: Vec<[u64; ROWS_AT_ONCE]> = Vec::with_capacity(groups.len() * width);
+    for rows in groups {
+        let column = |feature| std::array::from_fn(|row| sort_key(rows[row * width + feature]));
+        keys.extend((0..width).map(column));
+    }
+    for tree in trees.iter().filter(|_| !keys.is_empty()) {
+        tree.prefetch(rows.len() / width);
+        let groups = keys.chunks_exact(width).zip(grouped.chunks_exact_mut(ROWS_AT_ONCE * outputs));
+        for (keys, sums) in groups {
+            let leaves = tree.leaves(|row, feature| keys[feature][row]);
+            if outputs == 1 {
+                sums.chunks_exact_mut(1).zip(leaves).for_each(|(to, leaf)| tree.add_leaf(leaf, to));
+            } else {
+                let rows = sums.chunks_exact_mut(outputs);
+                rows.zip(leaves).for_each(|(to, leaf)| tree.add_leaf(leaf, to));
+            }
+        }
     }
 }
 

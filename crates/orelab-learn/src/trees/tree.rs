@@ -1,10 +1,10 @@
 //! One fitted tree, as flat nodes that can be walked without branching.
 
+use std::hint::select_unpredictable;
+
 use orelab_core::{Error, Result};
-use serde::{Deserialize, Serialize};
 
 use super::columns::{from_sort_key, sort_key};
-use super::saved::SavedTree;
 
 /// A question: rows whose `feature` is above `threshold` go right.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,7 +13,7 @@ pub(super) struct Split {
     pub threshold: f64,
 }
 
-/// A tree as it is grown and saved: each node, then its left subtree, then its right.
+/// A tree as it is grown: each node, then its left subtree, then its right.
 #[derive(Debug, Default)]
 pub(super) struct Preorder {
     /// `None` is a leaf.
@@ -24,7 +24,7 @@ pub(super) struct Preorder {
 
 /// The right child follows the left. A leaf is its own left child, and its threshold is above every
 /// finite value, so that a walk stays there. The threshold's low bits hold the leaf's number.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Node {
     /// A [`sort_key`].
     pub threshold: u64,
@@ -43,9 +43,9 @@ impl Node {
 }
 
 /// Every way of making one checks its shape, so a walk always ends at a leaf.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(try_from = "SavedTree", into = "SavedTree")]
+#[derive(Clone)]
 pub(super) struct Tree {
+    /// Level by level, from left to right.
     nodes: Vec<Node>,
     values: Vec<f64>,
     depth: usize,
@@ -54,45 +54,75 @@ pub(super) struct Tree {
 }
 
 impl Tree {
-    pub fn new(Preorder { nodes: steps, mut values }: Preorder) -> Result<Self> {
-        let intact = |holds| Error::require_intact(holds, "a tree's nodes do not form a tree");
-        intact(u32::try_from(steps.len()).is_ok())?;
-        let mut nodes = Vec::with_capacity(steps.len());
-        nodes.push(Node::default());
-        let mut waiting = vec![(0, 0)];
-        let (mut leaves, mut depth, mut width) = (0, 0, 1);
-        for step in &steps {
-            let Some((at, level)) = waiting.pop() else { break };
-            if let Some(Split { feature, threshold }) = *step {
-                let left = nodes.len();
-                nodes[at] = Node { threshold: sort_key(threshold), feature, left: left as u32 };
-                nodes.extend([Node::default(); 2]);
-                waiting.extend([(left + 1, level + 1), (left, level + 1)]);
-                width = width.max((feature as usize).saturating_add(1));
-            } else {
-                nodes[at] = Node::leaf(at, leaves);
-                leaves += 1;
-                depth = depth.max(level);
+    pub fn new(Preorder { nodes, values }: Preorder) -> Result<Self> {
+        let outputs = values.len() / nodes.len().div_ceil(2);
+        // Preorder meets the nodes of each level from left to right, so a counting sort will do.
+        let (mut waiting, mut starts) = (vec![0], vec![0, 1]);
+        let mut levels = Vec::with_capacity(nodes.len());
+        for node in &nodes {
+            let level = waiting.pop().unwrap_or(0);
+            levels.push(level);
+            if node.is_some() {
+                waiting.extend([level + 1; 2]);
+                starts.resize(starts.len().max(level + 3), 0);
+                starts[level + 2] += 2;
             }
         }
-        intact(waiting.is_empty() && nodes.len() == steps.len())?;
-        values.shrink_to_fit();
+        (1..starts.len()).for_each(|level| starts[level] += starts[level - 1]);
+        let (mut sorted, mut leaves) = (vec![(None, 0); nodes.len()], 0);
+        for (node, level) in nodes.into_iter().zip(levels) {
+            sorted[starts[level]] = (node, leaves);
+            starts[level] += 1;
+            leaves += usize::from(node.is_none());
+        }
+
+        let (mut thresholds, mut by_level) = (Vec::new(), Vec::with_capacity(values.len()));
+        for &(node, leaf) in &sorted {
+            match node {
+                Some(Split { threshold, .. }) => thresholds.push(threshold),
+                None => by_level.extend(values[leaf * outputs..][..outputs].iter().copied()),
+            }
+        }
+        let codes = sorted.iter().map(|(node, _)| node.map_or(0, |split| split.feature + 1));
+        Self::from_levels(&Vec::from_iter(codes), &thresholds, by_level)
+    }
+
+    /// The inverse of [`by_level`](Self::by_level).
+    pub fn from_levels(codes: &[u32], thresholds: &[f64], values: Vec<f64>) -> Result<Self> {
+        let intact = |holds| Error::require_intact(holds, "a tree's nodes do not form a tree");
+        intact(codes.len() == 2 * thresholds.len() + 1 && u32::try_from(codes.len()).is_ok())?;
+        let (mut forks, mut depth, mut level_end, mut connected) = (0, 0, 1, true);
+        let node = |(at, &code): (usize, &u32)| {
+            let left = 2 * forks + 1;
+            connected &= at < left;
+            if at == level_end {
+                (depth, level_end) = (depth + 1, left);
+            }
+            let threshold = sort_key(thresholds.get(forks).copied().unwrap_or(0.0));
+            let fork = Node { threshold, feature: code.wrapping_sub(1), left: left as u32 };
+            let leaf = Node::leaf(at, at - forks);
+            forks += usize::from(code > 0);
+            select_unpredictable(code > 0, fork, leaf)
+        };
+        let nodes = codes.iter().enumerate().map(node).collect();
+        intact(connected && forks == thresholds.len())?;
+        let width = codes.iter().fold(1, |most, &code| code.max(most)) as usize;
         Ok(Self { nodes, values, depth, width })
     }
 
-    pub fn into_preorder(self) -> Preorder {
-        let mut nodes = Vec::with_capacity(self.nodes.len());
-        let mut waiting = vec![0];
-        while let Some(at) = waiting.pop() {
-            let Node { threshold, feature, left } = self.nodes[at as usize];
-            nodes.push(
-                (left != at).then_some(Split { feature, threshold: from_sort_key(threshold) }),
-            );
-            if left != at {
-                waiting.extend([left + 1, left]);
-            }
-        }
-        Preorder { nodes, values: self.values }
+    /// Level by level: for each node 0 if it is a leaf, or one more than its feature; for each fork
+    /// its threshold; and for each leaf its outputs.
+    pub fn by_level(&self) -> (Vec<u32>, Vec<f64>, &[f64]) {
+        let (mut thresholds, mut forks) = (vec![0.0; self.leaf_count()], 0);
+        let code = |(at, node): (usize, &Node)| {
+            let is_fork = node.left as usize != at;
+            thresholds[forks] = from_sort_key(node.threshold);
+            forks += usize::from(is_fork);
+            node.feature + u32::from(is_fork)
+        };
+        let codes = self.nodes.iter().enumerate().map(code).collect();
+        thresholds.truncate(forks);
+        (codes, thresholds, &self.values)
     }
 
     pub fn leaf_count(&self) -> usize {
@@ -128,11 +158,18 @@ impl Tree {
         Error::require_intact(complete, "a tree has the wrong number of leaf values")
     }
 
-    /// The node after `at` for the row of sort keys that begins at `start`.
+    /// The node after `at` for the row whose sort keys `key` gives by feature.
     #[inline(always)]
-    fn step(&self, at: u32, keys: &[u64], start: usize) -> u32 {
+    fn step(&self, at: u32, key: impl Fn(usize) -> u64) -> u32 {
         let node = &self.nodes[at as usize];
-        node.left + u32::from(keys[start + node.feature as usize] > node.threshold)
+        node.left + u32::from(key(node.feature as usize) > node.threshold)
+    }
+
+    /// The leaves of a group of finite rows, whose sort keys `key` gives by row and feature.
+    #[inline(always)]
+    pub fn leaves(&self, key: impl Fn(usize, usize) -> u64) -> [usize; ROWS_AT_ONCE] {
+        let ends = walk(self.depth, |row, at| self.step(at, |feature| key(row, feature)));
+        ends.map(|end| self.nodes[end as usize].leaf_number())
     }
 
     /// Calls `visit` with the position and the leaf of each of `count` finite rows, which begin at
@@ -148,11 +185,8 @@ impl Tree {
         for first in (0..count).step_by(ROWS_AT_ONCE) {
             let starts: [_; ROWS_AT_ONCE] =
                 std::array::from_fn(|lane| start((first + lane).min(count - 1)));
-            let ends: [_; ROWS_AT_ONCE] =
-                walk(self.depth, |lane, at| self.step(at, keys, starts[lane]));
-            for (position, end) in (first..count).zip(ends) {
-                visit(position, self.nodes[end as usize].leaf_number());
-            }
+            let leaves = self.leaves(|lane, feature| keys[starts[lane] + feature]);
+            (first..count).zip(leaves).for_each(|(position, leaf)| visit(position, leaf));
         }
     }
 
@@ -163,7 +197,8 @@ impl Tree {
             let group: [_; TREES_AT_ONCE] =
                 std::array::from_fn(|lane| &trees[(first + lane).min(trees.len() - 1)]);
             let depth = group.iter().fold(0, |depth, tree| tree.depth.max(depth));
-            let ends: [_; TREES_AT_ONCE] = walk(depth, |lane, at| group[lane].step(at, keys, 0));
+            let ends: [_; TREES_AT_ONCE] =
+                walk(depth, |lane, at| group[lane].step(at, |feature| keys[feature]));
             for (position, end) in (first..trees.len()).zip(ends) {
                 visit(position, trees[position].nodes[end as usize].leaf_number());
             }
@@ -182,7 +217,7 @@ impl Tree {
     }
 }
 
-pub(super) const ROWS_AT_ONCE: usize = 32;
+pub(super) const ROWS_AT_ONCE: usize = 16;
 const TREES_AT_ONCE: usize = 16;
 /// Only past this depth does it pay to check whether every walk has ended.
 const USUAL_DEPTH: usize = 16;

@@ -25,6 +25,7 @@ pub struct GradientBoostingModel {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Boosted {
     mean: f64,
+    #[serde(with = "crate::trees::saved")]
     trees: Vec<Tree>,
 }
 

@@ -8,6 +8,7 @@ use orelab_core::{Monitor, Result};
 use rand::RngExt;
 use rayon::prelude::*;
 
+use super::few_rows::{FEW_ROWS, FewRows, MANY_FEATURES};
 use super::lists::{Lists, Orders};
 use super::random_cut::RandomCuts;
 use super::sample::{Sample, draw_counts};
@@ -19,18 +20,21 @@ use crate::trees::tree::{Preorder, Split, Tree};
 
 /// What all the trees share.
 struct Plan<'a> {
+    features: &'a ArrayRef2<f64>,
     columns: Vec<Vec<f64>>,
     orders: Orders,
     targets: &'a ArrayRef2<f64>,
     scale: f64,
     candidates: usize,
+    /// Nodes of up to this many rows need no order.
+    few_rows: usize,
     max_depth: usize,
     min_split: usize,
     min_leaf: usize,
     bootstrap: bool,
 }
 
-/// The trees, and each feature's share of their gains. `targets` is row-major.
+/// The trees, and each feature's share of their gains. Both arrays are row-major.
 pub(super) fn grow_trees<K: Kind>(
     forest: &Forest<K>,
     features: ArrayView2<'_, f64>,
@@ -42,7 +46,10 @@ pub(super) fn grow_trees<K: Kind>(
     let columns = columns(features);
     let orders =
         if K::RANDOM_THRESHOLDS { Orders::Unneeded } else { Orders::new(&columns, candidates) };
+    let tries_many = !K::RANDOM_THRESHOLDS && candidates >= columns.len().max(MANY_FEATURES);
     let plan = Plan {
+        features: &features,
+        few_rows: if tries_many { FEW_ROWS } else { 0 },
         columns,
         orders,
         targets: &targets,
@@ -103,6 +110,7 @@ struct Grower<'a> {
     lists: Lists<'a>,
     scan: Scan,
     random_cuts: RandomCuts,
+    few_rows: FewRows,
     features: Vec<u32>,
 }
 
@@ -117,6 +125,7 @@ impl<'a> Grower<'a> {
             lists: Lists::new(&plan.orders, rows),
             scan,
             random_cuts: RandomCuts::default(),
+            few_rows: FewRows::default(),
             features: Vec::new(),
         }
     }
@@ -140,7 +149,12 @@ impl<'a> Grower<'a> {
         (start, len): (usize, usize),
         random: &mut Generator,
     ) -> Option<(Split, f64)> {
-        let Self { plan, sample, lists, scan, random_cuts, features } = self;
+        let Self { plan, sample, lists, scan, random_cuts, few_rows, features } = self;
+        if len <= plan.few_rows {
+            let node = (&*sample, &*scan, lists.rows(start, len));
+            let best = few_rows.best_split(simd, plan.features.view(), node, random);
+            return best.map(|(split, gain)| (split, gain * scan.weight));
+        }
         if let Orders::Unneeded = plan.orders {
             random_cuts.enter(sample, scan, lists.rows(start, len), plan.targets.ncols());
         }
@@ -201,8 +215,8 @@ fn grow_tree<S: Simd>(
             tree.nodes.push(Some(split));
             gains[split.feature as usize] += gain;
             let cut = (&plan.columns[split.feature as usize][..], split.threshold);
-            let splits_again = |len| plan.may_split(len, depth + 1);
-            let left = grower.lists.split(simd, (start, len), cut, splits_again);
+            let needs_orders = |len| len > plan.few_rows && plan.may_split(len, depth + 1);
+            let left = grower.lists.split(simd, (start, len), cut, needs_orders);
             waiting.extend([(start + left, len - left, depth + 1), (start, left, depth + 1)]);
         } else {
             tree.nodes.push(None);

@@ -149,14 +149,14 @@ impl<'a> Lists<'a> {
     }
 
     /// Divides a node's span between its children, and returns the left one's size. The orders are
-    /// only carried along if `splits_again` says that a child of that size or the rest needs them.
+    /// only carried along if the larger child's size `needs_orders`.
     #[inline(always)]
     pub fn split<S: Simd>(
         &mut self,
         simd: S,
         (start, len): (usize, usize),
         (column, threshold): (&[f64], f64),
-        splits_again: impl Fn(usize) -> bool,
+        needs_orders: impl Fn(usize) -> bool,
     ) -> usize {
         let Self { lists, goes_right, sides, spare, .. } = self;
         for &row in &lists[0].rows[start..][..len] {
@@ -179,7 +179,7 @@ impl<'a> Lists<'a> {
                     None => partition(simd, &mut items[start..][..len], sides, spare),
                 };
             }
-            if !splits_again(left.max(len - left)) {
+            if !needs_orders(left.max(len - left)) {
                 break;
             }
         }

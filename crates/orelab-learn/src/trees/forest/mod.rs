@@ -1,5 +1,6 @@
 //! Forests: averages of trees that each see the samples, or choose their splits, at random.
 
+mod few_rows;
 mod grow;
 mod lists;
 mod model;

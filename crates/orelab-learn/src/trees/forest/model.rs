@@ -32,6 +32,7 @@ pub struct ForestModel<K> {
     importances: Vec<f64>,
     out_of_bag: Option<OutOfBag>,
     samples: Option<KeptSamples>,
+    #[serde(with = "crate::trees::saved")]
     trees: Vec<Tree>,
 }
 

@@ -53,7 +53,9 @@ fn obvious_tree(
 fn a_tree_matches_the_obvious_search() {
     for seed in 0..12 {
         let (rows, targets, min_leaf) = (20 + 7 * seed, 1 + seed % 5, 1 + seed % 3);
-        let (mut x, y) = (uniform(seed, rows, 3), uniform(seed + 100, rows, targets));
+        // In the wider data, small nodes are searched without sorting.
+        let width = [3, 19][seed % 2];
+        let (mut x, y) = (uniform(seed, rows, width), uniform(seed + 100, rows, targets));
         x.column_mut(1).mapv_inplace(|value| (6.0 * value).round() - 3.0);
         let mut counts = vec![0; rows];
         draw_counts(&mut stream(0, 0), &mut counts);
@@ -65,6 +67,13 @@ fn a_tree_matches_the_obvious_search() {
         let found = forest.fit(&x, &y).unwrap().predict(&x.select(Axis(0), &draws)).unwrap();
         assert_abs_diff_eq!(found.values, expected.select(Axis(0), &draws), epsilon = 1e-12);
     }
+}
+
+#[test]
+fn tied_features_share_the_splits_of_small_nodes() {
+    let (x, y) = (uniform(0, 30, 1).select(Axis(1), &[0; 20]), uniform(1, 30, 1));
+    let model = RandomForest::new().trees(400).fit(&x, &y).unwrap();
+    assert!(model.importances().iter().all(|share| (0.03..0.07).contains(share)));
 }
 
 #[test]
@@ -82,12 +91,14 @@ fn sorting_at_each_node_matches_kept_orders() {
 
 #[test]
 fn vector_levels_grow_the_same_trees() {
-    let (x, y) = (uniform(0, 200, 4).mapv(|value| (90.0 * value).round()), uniform(1, 200, 3));
+    let (x, y) = (uniform(0, 200, 19).mapv(|value| (90.0 * value).round()), uniform(1, 200, 3));
     let (x, y, monitor) = (x.view(), y.view(), Monitor::default());
     let bytes = |level| {
         let exact = grow::grow_trees(&RandomForest::new().trees(3), x, y, monitor, level);
         let random = grow::grow_trees(&ExtraTrees::new().trees(3), x, y, monitor, level);
-        to_bytes(&(exact.unwrap(), random.unwrap())).unwrap()
+        [exact.unwrap(), random.unwrap()].map(|(trees, gains)| {
+            to_bytes(&(Vec::from_iter(trees.iter().map(|tree| tree.by_level())), gains)).unwrap()
+        })
     };
     assert!(bytes(Level::new()) == bytes(Level::baseline()));
 }
