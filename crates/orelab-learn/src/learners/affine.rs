@@ -1,8 +1,12 @@
 use ndarray::{Array1, Array2, ArrayRef2};
 use orelab_core::{Error, Result};
-use orelab_numeric::linalg::matmul;
+use orelab_numeric::linalg::matmul_into;
 use orelab_numeric::{ZScores, failed};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+
+/// Fewer rows than this are not worth another thread.
+pub(super) const SHARED_ROWS: usize = 2048;
 
 /// `rows × weights + intercepts`: a linear model, or one layer of a network.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,7 +26,11 @@ impl Affine {
     }
 
     pub fn apply(&self, rows: &ArrayRef2<f64>) -> Result<Array2<f64>> {
-        Ok(matmul(rows, &self.weights).map_err(failed("prediction"))? + &self.intercepts)
+        let mut outputs = orelab_memory::matrix(rows.nrows(), self.outputs());
+        matmul_into(&mut outputs, rows, &self.weights).map_err(failed("prediction"))?;
+        let rows = outputs.outer_iter_mut().into_par_iter().with_min_len(SHARED_ROWS);
+        rows.for_each(|mut row| row += &self.intercepts);
+        Ok(outputs)
     }
 
     /// The same map for raw inputs, where this one takes their z-scores.

@@ -11,7 +11,7 @@ use orelab_numeric::failed;
 use orelab_numeric::linalg::{Cholesky, Error, SymmetricEigen, gram, matmul};
 use rayon::prelude::*;
 
-use super::affine::Affine;
+use super::affine::{Affine, SHARED_ROWS};
 use super::kernel::column_means;
 use super::parameters::{Tuned, require_finite, require_rows};
 
@@ -41,8 +41,7 @@ pub(super) struct Request<'a> {
 impl Request<'_> {
     /// Fits a weight per column of `features`, through the smaller of their two Gram matrices.
     pub fn on_features(&self, mut features: Array2<f64>) -> Result<RidgeFit> {
-        let means = column_means(&features);
-        features -= &means;
+        let means = centre(&mut features);
         let mut fit = if features.nrows() <= features.ncols() {
             let mut fit = self.on_kernel(gram(&features))?;
             fit.map.weights = matmul(&features.t(), &fit.map.weights).map_err(failed(WHAT))?;
@@ -113,6 +112,34 @@ impl Request<'_> {
         require_finite(WHAT, &weights)?;
         Ok(RidgeFit { map: Affine { weights, intercepts: means }, ridges, left_out })
     }
+}
+
+/// The map of [`Request::on_features`] for one ridge. With nothing to leave out, the rows need no
+/// rotating, which is most of the work if there are many.
+pub(super) fn ridge_map(
+    mut features: Array2<f64>,
+    targets: &ArrayRef2<f64>,
+    ridge: f64,
+) -> Result<Affine> {
+    let product = |a: &ArrayRef2<f64>, b: &ArrayRef2<f64>| matmul(a, b).map_err(failed(WHAT));
+    let (means, target_means) = (centre(&mut features), column_means(targets));
+    let eigen = SymmetricEigen::new(&gram(&features.t())).map_err(failed(WHAT))?;
+    let moments = product(&features.t(), &(&targets.view() - &target_means))?;
+    let shrunk = &eigen.vectors / &eigen.values.mapv(|value| value.max(0.0) + ridge);
+    let weights = product(&shrunk, &product(&eigen.vectors.t(), &moments)?)?;
+    require_finite(WHAT, &weights)?;
+    Ok(Affine { intercepts: target_means - means.dot(&weights), weights })
+}
+
+/// Takes each column's mean from it, and returns the means.
+fn centre(features: &mut Array2<f64>) -> Array1<f64> {
+    let means = column_means(features);
+    features
+        .outer_iter_mut()
+        .into_par_iter()
+        .with_min_len(SHARED_ROWS)
+        .for_each(|mut row| row -= &means);
+    means
 }
 
 /// NaN, from a ridge too small to leave anything out, counts as the worst.

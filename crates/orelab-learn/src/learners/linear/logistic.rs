@@ -1,21 +1,22 @@
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
+use ndarray::{Array2, ArrayView1, ArrayView2};
 use orelab_core::{Classifier, Error, FittedClassifier, Labels, MAX_CLASSES, Result, Training};
 use orelab_numeric::ZScores;
 use serde::{Deserialize, Serialize};
-use smartcore::linear::logistic_regression::{self, LogisticRegressionParameters};
 
-use super::{from_smartcore, guarded, principal_axes, to_smartcore};
+use super::cross_entropy::CrossEntropy;
+use super::lbfgs::{MAX_ITERATIONS, minimise};
 use crate::learners::affine::Affine;
 use crate::learners::elementwise::softmax;
 use crate::learners::parameters::{Convergence, builder, require_finite, require_positive};
 
-/// The largest entry of the mean loss's gradient in a fit that counts as converged.
-const TOLERANCE: f64 = 1e-4;
+/// The length of the scaled gradient at which a fit has converged. It is about the distance to the
+/// best coefficients, in standard errors.
+const TOLERANCE: f64 = 1e-5;
 
 /// Logistic regression on z-scored features, multinomial for more than two classes.
 ///
 /// It minimises `c` times the summed cross-entropy plus half the squared coefficients, as
-/// scikit-learn does, by smartcore's L-BFGS.
+/// scikit-learn does, by L-BFGS.
 ///
 /// ```
 /// use orelab_core::{Classifier, FittedClassifier, ndarray::array};
@@ -46,46 +47,28 @@ impl Classifier for LogisticRegression {
 
     fn train(&self, training: &Training<'_, Labels<'_>>) -> Result<Self::Model> {
         require_positive("c", self.c)?;
-        let task = training.monitor().task("logistic regression", 2);
         let scores = ZScores::fit(&training.features())?;
-        let (rotated, axes) = principal_axes(&scores.apply(&training.features())?)?;
-        task.advance(1)?;
-
         let mut classes = training.classes().to_vec();
         classes.sort_unstable();
         classes.dedup();
         let position = |class: &usize| classes.partition_point(|other| other < class);
         let labels: Vec<usize> = training.classes().iter().map(position).collect();
-        let solved = guarded(|| {
-            let settings = LogisticRegressionParameters::default().with_alpha(1.0 / self.c);
-            let x = to_smartcore(&rotated)?;
-            let model = logistic_regression::LogisticRegression::fit(&x, &labels, settings)?;
-            Ok((from_smartcore(model.coefficients()), from_smartcore(model.intercept())))
-        })?;
-        task.advance(1)?;
 
-        // With two classes there is one score, the second's over the first's.
-        let fixed = classes.len() - solved.0.nrows();
-        let mut map = Affine {
-            weights: Array2::zeros((axes.ncols(), classes.len())),
-            intercepts: Array1::zeros(classes.len()),
-        };
-        map.weights.slice_mut(s![.., fixed..]).assign(&solved.0.t());
-        map.intercepts.slice_mut(s![fixed..]).assign(&solved.1.column(0));
+        let loss =
+            CrossEntropy::new(&training.features(), &scores, &labels, classes.len(), self.c)?;
+        let task = training.monitor().task("logistic regression", MAX_ITERATIONS);
+        let start = Array2::zeros(loss.shape());
+        // Entering the pool once saves waking it for every step.
+        let (best, convergence) =
+            rayon::scope(|_| minimise(start, |point| loss.at(point), TOLERANCE, &task))?;
+        let map = loss.map(&best)?;
         require_finite("logistic regression", map.weights.iter().chain(&map.intercepts))?;
-
-        let mut errors = map.apply(&rotated)?;
-        softmax(&mut errors);
-        labels.iter().enumerate().for_each(|(row, &label)| errors[[row, label]] -= 1.0);
-        let slopes = rotated.t().dot(&errors) + &map.weights / self.c;
-        let gap = (slopes.slice(s![.., fixed..]).iter().chain(&errors.sum_axis(Axis(0))))
-            .fold(0.0, |most: f64, slope| most.max(slope.abs() / labels.len() as f64));
         Ok(LogisticRegressionModel {
             parameters: *self,
-            map: Affine { weights: axes.dot(&map.weights), ..map }.on_raw_inputs(&scores),
+            map: map.on_raw_inputs(&scores),
             classes,
             class_count: training.class_count(),
-            convergence: Convergence { converged: gap <= TOLERANCE, iterations: 1, gap },
+            convergence,
         })
     }
 }
@@ -122,8 +105,8 @@ impl LogisticRegressionModel {
         self.map.intercepts.view()
     }
 
-    /// Whether the gap, the steepest slope of the mean loss, is within 0.0001. smartcore does not
-    /// tell its steps, of which it takes up to 1,000, so its whole run counts as one iteration.
+    /// Whether the gap, about the distance to the best coefficients in standard errors, came within
+    /// 0.00001 in 1,000 steps.
     pub fn convergence(&self) -> Convergence {
         self.convergence
     }

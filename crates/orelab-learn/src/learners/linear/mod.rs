@@ -1,9 +1,11 @@
-//! Linear models solved by smartcore, and the adapter for its other regressors.
+//! Linear models, all but the logistic solved by smartcore, and the adapter for its other regressors.
 //!
 //! smartcore is given only z-scores of full rank or of columns that vary, which steers it clear of
 //! the inputs that it refuses. The models keep plain coefficients, so it is not needed to predict.
 
 mod adapter;
+mod cross_entropy;
+mod lbfgs;
 mod logistic;
 mod regression;
 mod sparse;

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::layers::{Activation, Layers};
 use super::require_hidden;
 use crate::learners::affine::Affine;
-use crate::learners::leave_out::Request;
+use crate::learners::leave_out::{Request, ridge_map};
 use crate::learners::parameters::{Tuned, builder, require_non_negative};
 
 /// The extreme learning machine, plain (ELM) or batch-normalised (BN-ELM), for one target or more.
@@ -105,6 +105,10 @@ impl Regressor for Elm {
             let output =
                 Affine { weights: weights.map_err(failed("ELM"))?, intercepts: zeros.clone() };
             (output.with_raw_outputs(&target_scores), zeros)
+        } else if let Tuned::Fixed(ridge) = self.ridge
+            && outputs.nrows() > outputs.ncols()
+        {
+            (ridge_map(outputs, &targets, ridge)?, Array1::from_elem(targets.ncols(), ridge))
         } else {
             let request =
                 Request { targets: &targets, groups: training.groups(), ridge: self.ridge };

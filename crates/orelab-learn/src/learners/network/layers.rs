@@ -25,15 +25,18 @@ pub enum Activation {
     Sine,
 }
 
+/// Fewer sums than this are not worth another thread.
+const SHARED_VALUES: usize = 1 << 17;
+
 impl Activation {
     pub(super) fn apply(self, mut sums: Array2<f64>) -> Array2<f64> {
         let values = sums.as_slice_memory_order_mut().expect("a layer's sums are contiguous");
-        match self {
+        values.par_chunks_mut(SHARED_VALUES).for_each(|values| match self {
             Self::Sigmoid => map_in_place(values, sigmoid),
             Self::Tanh => map_in_place(values, tanh),
             Self::Relu => map_in_place(values, positive_part),
             Self::Sine => values.iter_mut().for_each(|value| *value = value.sin()),
-        }
+        });
         sums
     }
 

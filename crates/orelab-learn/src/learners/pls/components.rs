@@ -56,6 +56,17 @@ pub(super) fn fit_folds<'a>(
     count: usize,
     task: &Task<'_>,
 ) -> Result<Vec<Fit<'a>>> {
+    // Entering the pool once saves waking it three times for every component.
+    rayon::scope(|_| add_components(training, folds, scale, count, task))
+}
+
+fn add_components<'a>(
+    training: &Training<'_>,
+    folds: &'a [Fold],
+    scale: bool,
+    count: usize,
+    task: &Task<'_>,
+) -> Result<Vec<Fit<'a>>> {
     let features = training.features();
     let mut membership = Array2::<f64>::zeros((training.rows(), folds.len()));
     for (index, fold) in folds.iter().enumerate() {

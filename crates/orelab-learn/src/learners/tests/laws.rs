@@ -185,3 +185,36 @@ fn the_plain_elm_interpolates_when_it_has_a_unit_per_sample() {
         assert_abs_diff_eq!(model.predict(&x).unwrap().estimates(), y, epsilon = 1e-8);
     }
 }
+
+#[test]
+#[cfg(feature = "smartcore")]
+fn logistic_regression_zeroes_its_gradient_on_tall_and_wide_data() {
+    use orelab_core::{Classifier, FittedClassifier};
+
+    for (rows, columns, c) in [(2500, 3, 1.0), (30, 200, 1.0), (60, 40, 1e4)] {
+        let wave = |(row, column): (usize, usize)| {
+            ((row * row + 3) as f64 * (1.0 + 0.01 * column as f64)).sin()
+        };
+        let x = Array2::from_shape_fn((rows, columns), wave);
+        let x = orelab_numeric::ZScores::fit(&x).unwrap().apply(&x).unwrap();
+        let class =
+            |row: usize| usize::from(x[[row, 0]] > 0.0) + usize::from(row.is_multiple_of(3));
+        let classes = Vec::from_iter((0..rows).map(class));
+        let model = crate::LogisticRegression::new().c(c).fit(&x, &classes).unwrap();
+        assert!(model.convergence().converged, "{:?}", model.convergence());
+        let mut errors = model.classify(&x).unwrap().probabilities;
+        (0..rows).for_each(|row| errors[[row, classes[row]]] -= 1.0);
+        let gradient = x.t().dot(&errors) + &model.coefficients() / c;
+        assert!(gradient.iter().chain(&errors.sum_axis(Axis(0))).all(|slope| slope.abs() < 1e-3));
+    }
+}
+
+#[test]
+fn a_fixed_ridge_gives_the_elm_that_choosing_it_gave() {
+    let x = Array2::from_shape_fn((200, 2), |(row, column)| ((row * (row + column)) as f64).sin());
+    let y = Array2::from_shape_fn((200, 1), |(row, _)| x[[row, 0]].powi(2) + (row as f64).cos());
+    let chosen = crate::Elm::new().hidden(20).fit(&x, &y).unwrap();
+    let fixed = crate::Elm::new().hidden(20).ridge(chosen.ridges()[0]).fit(&x, &y).unwrap();
+    let [chosen, fixed] = [chosen, fixed].map(|model| model.predict(&x).unwrap().values);
+    assert!(chosen.abs_diff_eq(&fixed, 1e-8));
+}
