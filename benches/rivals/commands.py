@@ -25,6 +25,7 @@ AXES = ["x", "y", "z"]
 VARIABLES = [f"v{number}" for number in range(14)]
 IRON_MINERALS = ["hematite", "ochreous", "vitreous"]
 IRON_STEPS = 20
+SCORED_ROWS = 5000
 # With a lag of 15, pairs in one hole would lie on the edges of bins, which the tools settle differently.
 LAG = 14.9
 
@@ -201,19 +202,44 @@ def command_krige(race: Race) -> Rivals:
     return {"boitata": script}
 
 
-def command_domain(race: Race) -> Rivals:
-    """Four domains in 20,000 samples; orelab writes a report too. The quality is the adjusted Rand index."""
+def domain_script(race: Race, cluster: Callable[[Floats, Floats], Floats]) -> Rivals:
+    """Four domains in 20,000 samples. The quality is the adjusted Rand index."""
     from sklearn.metrics import adjusted_rand_score
 
     planted = give_domains(race, 400)
 
     def script() -> float:
         samples = read(race, "samples")
-        labels = variograms.spectral_domains(samples[AXES].to_numpy(), samples[VARIABLES].to_numpy())
+        labels = cluster(samples[AXES].to_numpy(), samples[VARIABLES].to_numpy())
         write(race, samples.assign(domain=labels), "domain")
         return float(adjusted_rand_score(planted, labels))
 
     return {"sklearn": script}
+
+
+def command_domain(race: Race) -> Rivals:
+    """As the command does, try two to eight domains, take three indices of each, and run k-means as a baseline."""
+    from sklearn import metrics
+    from sklearn.cluster import KMeans
+    from sklearn.manifold import SpectralEmbedding
+
+    def cluster(xyz: Floats, values: Floats) -> Floats:
+        rows = np.column_stack([values, simulate.z_scores(xyz)])
+        embedding = SpectralEmbedding(7, n_neighbors=35, eigen_solver="lobpcg", n_jobs=-1).fit_transform(rows)
+        tried = {count: KMeans(count).fit_predict(embedding[:, : count - 1]) for count in range(2, 9)}
+        some = slice(None, None, -(-len(rows) // SCORED_ROWS))
+        indices = metrics.calinski_harabasz_score, metrics.silhouette_score, metrics.davies_bouldin_score
+        for labels, index in product(tried.values(), indices):
+            index(rows[some], labels[some])
+        KMeans(4).fit(values)
+        return np.asarray(tried[4])
+
+    return domain_script(race, cluster)
+
+
+def command_domain_once(race: Race) -> Rivals:
+    """The script clusters only once, while the command does all the same."""
+    return domain_script(race, variograms.spectral_domains)
 
 
 def fit_scripts(race: Race) -> dict[str, Callable[[], Any]]:
@@ -275,6 +301,7 @@ JOBS: list[Job] = [
     command_variogram,
     command_krige,
     command_domain,
+    command_domain_once,
     command_fit,
     command_predict,
 ]

@@ -42,11 +42,13 @@ def main() -> None:
     parser.add_argument("--scale", type=float, default=1.0)
     parser.add_argument("--real", action="store_true")
     parser.add_argument("--rivals", choices=["none", "fast", "all"], default="fast")
+    parser.add_argument("--without", action="append", default=[])
     args = parser.parse_args()
     args.folder.mkdir(parents=True, exist_ok=True)
     race = Race(args.folder.resolve(), np.random.default_rng(args.seed), args.scale, args.real, args.rivals == "all")
     rivals = find_job(args.job)(race)
-    timings = [{"tool": name, **best_time(rival)._asdict()} for name, rival in rivals.items() if args.rivals != "none"]
+    names = [name for name in rivals if args.rivals != "none" and name not in args.without]
+    timings = [{"tool": name, **best_time(rivals[name])._asdict()} for name in names]
     (args.folder / "timings.json").write_text(json.dumps(timings))
 
 

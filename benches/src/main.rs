@@ -39,6 +39,9 @@ struct Args {
     /// Also time the rivals known to be several times slower than the fastest
     #[arg(long)]
     slow_rivals: bool,
+    /// Leave out these rivals
+    #[arg(long, value_delimiter = ',')]
+    without: Vec<String>,
     /// Draw the ratios of a race in this SVG file
     #[arg(long)]
     chart: Option<PathBuf>,

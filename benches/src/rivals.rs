@@ -75,6 +75,7 @@ impl<'a> Rivals<'a> {
                 .arg(inputs.path("."))
                 .args(["--seed", &seed.to_string(), "--scale", &scale.to_string()])
                 .args(["--rivals", rivals].into_iter().chain(real))
+                .args(self.args.without.iter().flat_map(|tool| ["--without", tool]))
                 // These would pin NumPy to older, slower kernels.
                 .env_remove("OPENBLAS_CORETYPE")
                 .env_remove("OPENBLAS_L2_SIZE"))?;

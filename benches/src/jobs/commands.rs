@@ -25,6 +25,7 @@ pub const JOBS: &[Job] = &[
     Job { name: "command_variogram", prepare: |inputs| tabulate(inputs, VARIOGRAM, "gamma") },
     Job { name: "command_krige", prepare: |inputs| tabulate(inputs, KRIGE, "estimate") },
     Job { name: "command_domain", prepare: |inputs| domain(inputs, "--domains 4") },
+    Job { name: "command_domain_once", prepare: |inputs| domain(inputs, "--domains 4") },
     Job { name: "command_fit", prepare: |inputs| fit(inputs, FOREST.to_owned(), &["Fe"]) },
     Job { name: "command_predict", prepare: predict },
 ];
