@@ -5,6 +5,7 @@ use ndarray::Array2;
 use orelab_core::Monitor;
 use orelab_fuzz::Outcome;
 use orelab_geostat::domaining::Domaining;
+use orelab_spectra::Column;
 use orelab_table::Table;
 use orelab_workflows::calibration::{Calibration, Join};
 use orelab_workflows::domaining::Study;
@@ -24,7 +25,7 @@ fn samples(count: usize) -> Outcome<Table> {
     let row = |i: usize| {
         let (grade, rock) = (1 + i / 6 + i * i % 5, ["ore", "waste", "cover"][i % 3]);
         let place = format!("H{0},{0},{1},{2}", i / 3, i * 7 % 5, i % 3);
-        format!("{place},{grade},{rock},.{},.3,.{},.5,.2\n", i + 1, i % 4 + 1)
+        format!("{place},{grade},{rock},.{},.3,.1{},.5,.2\n", i + 1, i % 4 + 1)
     };
     let rows: String = (0..count).map(row).collect();
     Ok(Table::from_bytes("a.csv", format!("hole,x,y,z,Cu,rock,500,550,600,650,700\n{rows}"))?)
@@ -77,9 +78,8 @@ fn seeds() -> Outcome<Vec<Vec<u8>>> {
     }
 
     let (spectra, shares) = ore.mixtures(40)?;
-    let assays: String = shares.column(0).iter().map(|share| format!("S,{share}\n")).collect();
-    let assays = Table::from_bytes("a.csv", format!("note,Fe\n{assays}"))?;
-    let assayed = Join::new(["Fe"]).by_row(spectra, &assays)?;
+    let assays = Column::of_numbers("Fe", shares.column(0).to_vec());
+    let assayed = Join::new(["Fe"]).own_columns(spectra.with_column(assays)?)?;
     let calibration = Calibration::new().folds(3).learners(["pls".parse()?]);
     // No regression meets the second threshold, which leaves a classifier.
     for threshold in [0.5, 0.9999] {
