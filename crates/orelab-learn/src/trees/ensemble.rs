@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::columns::{sort_key, sort_keys};
 use super::shallow::{self, ShallowTrees};
-use super::tree::{ROWS_AT_ONCE, Tree};
+use super::tree::{AT_ONCE, Tree};
 
 /// Far more than an ensemble gains from.
 const MAX_TREES: usize = 1_000_000;
@@ -64,12 +64,12 @@ pub(super) fn sum_leaves(trees: &[Tree], rows: ArrayView2<'_, f64>, outputs: usi
 pub(super) fn block_rows(rows: usize, width: usize, trees: usize) -> usize {
     let cached = (BLOCK_VALUES / width).max(256);
     let blocks = rows.div_ceil(cached).max(1).next_multiple_of(rayon::current_num_threads());
-    rows.div_ceil(blocks).max(MIN_WALKS_PER_TASK.div_ceil(trees)).next_multiple_of(ROWS_AT_ONCE)
+    rows.div_ceil(blocks).max(MIN_WALKS_PER_TASK.div_ceil(trees)).next_multiple_of(AT_ONCE)
 }
 
 fn add_block(trees: &[Tree], rows: &[f64], width: usize, sums: &mut [f64], outputs: usize) {
-    let groups = rows.chunks_exact(ROWS_AT_ONCE * width);
-    let (grouped, rest) = sums.split_at_mut(groups.len() * ROWS_AT_ONCE * outputs);
+    let groups = rows.chunks_exact(AT_ONCE * width);
+    let (grouped, rest) = sums.split_at_mut(groups.len() * AT_ONCE * outputs);
     // Too few rows are left to walk together, so each walks several trees at once.
     let keys = sort_keys(groups.remainder());
     for (row, sums) in keys.chunks_exact(width).zip(rest.chunks_exact_mut(outputs)) {
@@ -77,14 +77,14 @@ fn add_block(trees: &[Tree], rows: &[f64], width: usize, sums: &mut [f64], outpu
     }
 
     // With a group's keys side by side, no register is spent on where each row starts.
-    let mut keys: Vec<[u64; ROWS_AT_ONCE]> = Vec::with_capacity(groups.len() * width);
+    let mut keys: Vec<[u64; AT_ONCE]> = Vec::with_capacity(groups.len() * width);
     for rows in groups {
         let column = |feature| std::array::from_fn(|row| sort_key(rows[row * width + feature]));
         keys.extend((0..width).map(column));
     }
     for tree in trees.iter().filter(|_| !keys.is_empty()) {
         tree.prefetch(rows.len() / width);
-        let groups = keys.chunks_exact(width).zip(grouped.chunks_exact_mut(ROWS_AT_ONCE * outputs));
+        let groups = keys.chunks_exact(width).zip(grouped.chunks_exact_mut(AT_ONCE * outputs));
         for (keys, sums) in groups {
             let leaves = tree.leaves(|row, feature| keys[feature][row]);
             if outputs == 1 {

@@ -167,9 +167,13 @@ impl Tree {
 
     /// The leaves of a group of finite rows, whose sort keys `key` gives by row and feature.
     #[inline(always)]
-    pub fn leaves(&self, key: impl Fn(usize, usize) -> u64) -> [usize; ROWS_AT_ONCE] {
+    pub fn leaves(&self, key: impl Fn(usize, usize) -> u64) -> [usize; AT_ONCE] {
         let ends = walk(self.depth, |row, at| self.step(at, |feature| key(row, feature)));
-        ends.map(|end| self.nodes[end as usize].leaf_number())
+        let mut leaves = [0; AT_ONCE];
+        for (leaf, end) in leaves.iter_mut().zip(ends) {
+            *leaf = self.nodes[end as usize].leaf_number();
+        }
+        leaves
     }
 
     /// Calls `visit` with the position and the leaf of each of `count` finite rows, which begin at
@@ -182,8 +186,8 @@ impl Tree {
         start: impl Fn(usize) -> usize,
         mut visit: impl FnMut(usize, usize),
     ) {
-        for first in (0..count).step_by(ROWS_AT_ONCE) {
-            let starts: [_; ROWS_AT_ONCE] =
+        for first in (0..count).step_by(AT_ONCE) {
+            let starts: [_; AT_ONCE] =
                 std::array::from_fn(|lane| start((first + lane).min(count - 1)));
             let leaves = self.leaves(|lane, feature| keys[starts[lane] + feature]);
             (first..count).zip(leaves).for_each(|(position, leaf)| visit(position, leaf));
@@ -193,12 +197,11 @@ impl Tree {
     /// Calls `visit` with the position of each tree, and the leaf that one row reaches in it.
     #[inline(always)]
     pub fn for_each_tree(trees: &[Self], keys: &[u64], mut visit: impl FnMut(usize, usize)) {
-        for first in (0..trees.len()).step_by(TREES_AT_ONCE) {
-            let group: [_; TREES_AT_ONCE] =
+        for first in (0..trees.len()).step_by(AT_ONCE) {
+            let group: [_; AT_ONCE] =
                 std::array::from_fn(|lane| &trees[(first + lane).min(trees.len() - 1)]);
             let depth = group.iter().fold(0, |depth, tree| tree.depth.max(depth));
-            let ends: [_; TREES_AT_ONCE] =
-                walk(depth, |lane, at| group[lane].step(at, |feature| keys[feature]));
+            let ends = walk(depth, |lane, at| group[lane].step(at, |feature| keys[feature]));
             for (position, end) in (first..trees.len()).zip(ends) {
                 visit(position, trees[position].nodes[end as usize].leaf_number());
             }
@@ -217,20 +220,25 @@ impl Tree {
     }
 }
 
-pub(super) const ROWS_AT_ONCE: usize = 16;
-const TREES_AT_ONCE: usize = 16;
+/// Walks that advance together, so that their loads overlap.
+pub(super) const AT_ONCE: usize = 16;
 /// Only past this depth does it pay to check whether every walk has ended.
 const USUAL_DEPTH: usize = 16;
 
-/// Where `N` walks from the root end. They advance together, so that their loads overlap.
+/// Where the walks from the root end.
 #[inline(always)]
-fn walk<const N: usize>(depth: usize, step: impl Fn(usize, u32) -> u32) -> [u32; N] {
-    let mut at = [0; N];
-    for level in 1..=depth {
-        for (lane, at) in at.iter_mut().enumerate() {
-            *at = step(lane, *at);
-        }
-        if level > USUAL_DEPTH && (0..N).all(|lane| step(lane, at[lane]) == at[lane]) {
+fn walk(depth: usize, step: impl Fn(usize, u32) -> u32) -> [u32; AT_ONCE] {
+    let mut at = [0; AT_ONCE];
+    // Written out, the walks stay in registers. As a loop they take twice as long.
+    macro_rules! step_each {
+        ($($lane:literal)*) => { [$(step($lane, at[$lane])),*] };
+    }
+    for _ in 0..depth.min(USUAL_DEPTH) {
+        at = step_each!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+    }
+    for _ in USUAL_DEPTH..depth {
+        let next = std::array::from_fn(|lane| step(lane, at[lane]));
+        if std::mem::replace(&mut at, next) == next {
             break;
         }
     }
