@@ -32,15 +32,16 @@ impl ZScores {
             return Err(Error::Empty { what: "values" });
         }
         // Summing differences from the first row keeps the digits of large coordinates.
-        let column_means = |about: ArrayView1<'_, f64>, term: fn(f64) -> f64| {
+        let column_means = |about: ArrayView1<'_, f64>, squared: bool| {
+            let term = |gap: f64| if squared { gap * gap } else { gap };
             let mut sums = Array1::<f64>::zeros(values.ncols());
             for row in values.rows() {
                 Zip::from(&mut sums).and(row).and(about).for_each(|s, x, c| *s += term(x - c));
             }
             sums / values.nrows() as f64
         };
-        let means = column_means(values.row(0), |difference| difference) + values.row(0);
-        let variances = column_means(means.view(), |difference| difference * difference);
+        let means = column_means(values.row(0), false) + values.row(0);
+        let variances = column_means(means.view(), true);
         if let Some(column) = variances.iter().position(|variance| !variance.is_finite()) {
             let reason = format!("column {column} is not finite, or too large in magnitude");
             return Err(Error::Numerical { what: "scaling", reason });

@@ -2,6 +2,7 @@ use std::borrow::Cow;
 
 use ndarray::{Array2, ArrayRef2, ArrayView2};
 use orelab_core::{Error, Result, Training};
+use rayon::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::scan::Scan;
@@ -9,6 +10,8 @@ use super::tree::Tree;
 
 /// Beyond this many columns, boxes rule out too little to beat a matrix product.
 const MAX_TREE_COLUMNS: usize = 32;
+/// Values in one thread's share of copying the samples.
+const COPIED_AT_ONCE: usize = 1 << 19;
 
 /// How the distance between two rows is measured.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -53,12 +56,15 @@ impl NeighbourIndex {
             return Err(Error::TooLarge { what: "the number of samples", size, limit, advice });
         }
         let checked = Training::from_features(samples)?;
-        let points: Vec<f64> = checked.features().iter().copied().collect();
+        let values = checked.features().to_slice().expect("training data are row-major");
+        let mut points = orelab_memory::buffer(values.len());
+        let pieces = points.par_chunks_mut(COPIED_AT_ONCE).zip(values.par_chunks(COPIED_AT_ONCE));
+        pieces.for_each(|(to, from)| to.copy_from_slice(from));
         let columns = samples.ncols();
         let structure = if columns <= MAX_TREE_COLUMNS {
             Structure::Tree(Tree::new(&points, columns))
         } else {
-            Structure::Scan(Scan::new(checked.features(), metric))
+            Structure::Scan(Scan::new(checked.features(), metric)?)
         };
         Ok(Self { points, columns, metric, groups: Vec::new(), group_count: 0, structure })
     }
