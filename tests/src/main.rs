@@ -4,6 +4,7 @@
 
 #[cfg(target_os = "linux")]
 mod bad_input;
+mod calibration;
 mod demo;
 mod domaining;
 mod drillholes;

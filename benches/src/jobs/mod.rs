@@ -1,5 +1,6 @@
 //! Our side of each race. Each module has a twin in `rivals/`.
 
+mod calibration;
 mod classifiers;
 mod commands;
 mod drillholes;
@@ -60,6 +61,7 @@ fn all() -> Vec<Job> {
         unmixing::JOBS,
         figures::JOBS,
         grade::JOBS,
+        calibration::JOBS,
         table_files::JOBS,
         drillholes::JOBS,
         spectra::JOBS,

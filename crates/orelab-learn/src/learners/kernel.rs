@@ -114,11 +114,11 @@ fn of_products<S: Simd>(_: S, kernel: Kernel, products: &mut [f64], rows: &[f64]
             }
             Kernel::Gaussian { gamma } => map(line, square, columns, |_, d2| exp(-gamma * d2)),
             Kernel::Matern32 { length } => map(line, square, columns, |_, d2| {
-                let r = (3.0 * d2).sqrt() / length;
+                let r = d2.sqrt() * (3_f64.sqrt() / length);
                 (1.0 + r) * exp(-r)
             }),
             Kernel::Matern52 { length } => map(line, square, columns, |_, d2| {
-                let r = (5.0 * d2).sqrt() / length;
+                let r = d2.sqrt() * (5_f64.sqrt() / length);
                 (1.0 + r + r * r / 3.0) * exp(-r)
             }),
         }

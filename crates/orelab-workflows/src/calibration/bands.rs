@@ -9,6 +9,8 @@ use super::{Error, Result, some_of};
 
 /// Finer bands than this add noise and time, but no information about solids.
 const BIN_NM: f64 = 5.0;
+/// A shorter range keeps its ends.
+const FEWEST_BINS_TO_TRIM: f64 = 50.0;
 /// The range beyond which bins, and the windows of filters, widen in proportion.
 const USUAL_RANGE_NM: f64 = 2500.0;
 /// A step up to this resolves any band, as those of imaging spectrometers do.
@@ -45,11 +47,14 @@ pub(super) fn binned(wavelengths: &[f64]) -> Sensor {
     if wavelengths.len() < 2 || usual_step(wavelengths) > 0.8 * bin {
         return Sensor::points(wavelengths);
     }
-    let (mut bands, mut from) = (Vec::new(), wavelengths[0]);
+    // Without its outermost bins, a model also suits an instrument that stops a little short.
+    let (first, last) = (wavelengths[0], wavelengths[wavelengths.len() - 1]);
+    let margin = if last - first > FEWEST_BINS_TO_TRIM * bin { bin } else { 0.0 };
+    let (mut bands, mut from) = (Vec::new(), first + margin);
     loop {
         let at = wavelengths.partition_point(|&nm| nm <= from) - 1;
         let width = bin.max(spacing(wavelengths, at));
-        if from + width > wavelengths[wavelengths.len() - 1] + 1e-6 {
+        if from + width > last - margin + 1e-6 {
             return if bands.is_empty() { Sensor::points(wavelengths) } else { Sensor { bands } };
         }
         let (name, response) = (format!("B{}", bands.len() + 1), Response::Flat { width });

@@ -175,6 +175,7 @@ fn bands_pass_through_or_are_resampled_or_refused() {
     assert!(model.on_bands(&[]).is_err());
     let laboratory = &IN_FULL.outcomes[0].model;
     assert!(refusal(laboratory, &Sensor::landsat8().centres()).contains("needs 38"));
+    assert!(laboratory.on_bands(&ORE.spectra.wavelengths()[1..530]).is_ok());
     let mut gapped = ORE.spectra.wavelengths().to_vec();
     gapped.retain(|nm| !(1350.0..1450.0).contains(nm));
     assert!(refusal(laboratory, &gapped).contains("needs 13"));
