@@ -5,8 +5,8 @@
 use std::collections::BTreeSet;
 
 /// The standard errors by which a score must beat chance: one-sided, 1 in 200. Folds share their
-/// training samples, so held-out scores scatter more widely than the tests assume, and about 1 in
-/// 100 gets through.
+/// training samples, so held-out scores scatter more widely than the tests assume, and 1 or 2 in
+/// 100 get through.
 const MARGIN: f64 = 2.576;
 
 /// The number of different values.
