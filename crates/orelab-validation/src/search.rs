@@ -59,23 +59,28 @@ impl<E: Debug + Sync> Search<E> {
         &self.candidates
     }
 
-    fn run<M>(
+    /// `score` also gives its evidence, of which only the winner's is kept.
+    fn run<M, T: Send>(
         &self,
         monitor: Monitor<'_>,
-        score: impl Fn(&E) -> Result<f64> + Sync,
+        score: impl Fn(&E) -> Result<(f64, T)> + Sync,
         fit: impl FnOnce(&E) -> Result<M>,
-    ) -> Result<SearchModel<M>> {
+    ) -> Result<(SearchModel<M>, T)> {
         let task = monitor.task("candidates", self.candidates.len());
-        let attempt = |candidate| {
-            let score = score(candidate);
-            task.advance(1).map(|()| score)
+        let attempt = |(place, candidate)| {
+            let outcome = match score(candidate) {
+                Ok((score, evidence)) => (vec![Ok(score)], Some((place, score, evidence))),
+                Err(error) => (vec![Err(error)], None),
+            };
+            task.advance(1).map(|()| outcome)
         };
-        let attempts = self.candidates.par_iter().with_max_len(1).map(attempt);
-        let scores: Vec<Result<f64>> = attempts.collect::<Result<_, _>>()?;
-
-        let scored = scores.iter().enumerate().filter_map(|(i, s)| Some((i, *s.as_ref().ok()?)));
-        let winner = scored.reduce(|a, b| if b.1 > a.1 || a.1.is_nan() { b } else { a });
-        let Some((best, _)) = winner else {
+        let attempts = self.candidates.par_iter().enumerate().with_max_len(1).map(attempt);
+        let (scores, winner) = attempts.try_reduce(Default::default, |mut earlier, later| {
+            earlier.0.extend(later.0);
+            let leaders = earlier.1.into_iter().chain(later.1);
+            Ok((earlier.0, leaders.reduce(|a, b| if b.1 > a.1 || a.1.is_nan() { b } else { a })))
+        })?;
+        let Some((best, _, evidence)) = winner else {
             let first_failure = scores.into_iter().find_map(Result::err);
             return Err(first_failure.unwrap_or(Error::Empty { what: "candidates" }));
         };
@@ -85,7 +90,7 @@ impl<E: Debug + Sync> Search<E> {
         };
         let trials = self.candidates.iter().zip(scores).map(trial).collect();
         let model = fit(&self.candidates[best])?;
-        Ok(SearchModel { splitter: self.splitter.clone(), trials, best, model })
+        Ok((SearchModel { splitter: self.splitter.clone(), trials, best, model }, evidence))
     }
 }
 
@@ -121,18 +126,29 @@ fn mean_r2(held_out: &CrossValidation) -> f64 {
     }))
 }
 
+impl<E: Regressor> Search<E> {
+    /// [`train`](Regressor::train), which also gives the winner's predictions on the search's folds.
+    ///
+    /// # Errors
+    /// Folds that cannot be made, cancellation, or the failure of every candidate.
+    pub fn train_with_held_out(
+        &self,
+        training: &Training<'_>,
+    ) -> Result<(SearchModel<Box<dyn FittedRegressor>>, CrossValidation)> {
+        let folds = self.splitter.split(training)?;
+        let score = |candidate: &E| {
+            let held_out = held_out_values(candidate, training, &folds, Monitor::default())?;
+            Ok((mean_r2(&held_out), held_out))
+        };
+        self.run(training.monitor(), score, |best| best.train(training).map(Into::into))
+    }
+}
+
 impl<E: Regressor> Regressor for Search<E> {
     type Model = SearchModel<Box<dyn FittedRegressor>>;
 
     fn train(&self, training: &Training<'_>) -> Result<Self::Model> {
-        let folds = self.splitter.split(training)?;
-        let held_out =
-            |candidate: &E| held_out_values(candidate, training, &folds, Monitor::default());
-        self.run(
-            training.monitor(),
-            |candidate| Ok(mean_r2(&held_out(candidate)?)),
-            |best| best.train(training).map(Into::into),
-        )
+        Ok(self.train_with_held_out(training)?.0)
     }
 }
 
@@ -166,11 +182,8 @@ impl<E: Classifier> Classifier for Search<E> {
         let folds = self.splitter.split(training)?;
         let held_out =
             |candidate: &E| held_out_classes(candidate, training, &folds, Monitor::default());
-        self.run(
-            training.monitor(),
-            |candidate| Ok(held_out(candidate)?.confusion()?.accuracy()),
-            |best| best.train(training).map(Into::into),
-        )
+        let score = |candidate: &E| Ok((held_out(candidate)?.confusion()?.accuracy(), ()));
+        Ok(self.run(training.monitor(), score, |best| best.train(training).map(Into::into))?.0)
     }
 }
 

@@ -26,8 +26,8 @@ const MAX_BAGS: usize = 100_000;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bagging<E> {
     estimator: E,
-    bags: usize,
-    sample_share: f64,
+    pub(super) bags: usize,
+    pub(super) sample_share: f64,
     with_replacement: bool,
     seed: u64,
 }
@@ -71,16 +71,21 @@ impl<E> Bagging<E> {
         Bagging { estimator: change(estimator), bags, sample_share, with_replacement, seed }
     }
 
-    fn draw(&self, bag: usize, rows: usize) -> Vec<usize> {
+    pub(super) fn check(&self) -> Result<()> {
+        let Self { bags, sample_share, .. } = *self;
+        Error::require((1..=MAX_BAGS).contains(&bags), "bags", bags, format!("1 to {MAX_BAGS}"))?;
+        let valid = sample_share > 0.0 && sample_share <= 1.0;
+        Error::require(valid, "sample_share", sample_share, "above 0 and at most 1")
+    }
+
+    pub(super) fn draw(&self, bag: usize, rows: usize) -> Vec<usize> {
         let mut random = stream(self.seed, bag as u64);
         let size = ((self.sample_share * rows as f64) as usize).max(1);
-        let mut drawn = if self.with_replacement {
+        if self.with_replacement {
             (0..size).map(|_| random.random_range(0..rows)).collect()
         } else {
             rand::seq::index::sample(&mut random, rows, size).into_vec()
-        };
-        drawn.sort_unstable();
-        drawn
+        }
     }
 }
 
@@ -89,12 +94,11 @@ impl<E: Regressor> Regressor for Bagging<E> {
 
     fn train(&self, training: &Training<'_>) -> Result<BaggingModel> {
         let Self { bags, sample_share, with_replacement, seed, .. } = *self;
-        Error::require((1..=MAX_BAGS).contains(&bags), "bags", bags, format!("1 to {MAX_BAGS}"))?;
-        let valid = sample_share > 0.0 && sample_share <= 1.0;
-        Error::require(valid, "sample_share", sample_share, "above 0 and at most 1")?;
+        self.check()?;
         let task = training.monitor().task("bags", bags);
         let member = |bag| {
-            let rows = self.draw(bag, training.rows());
+            let mut rows = self.draw(bag, training.rows());
+            rows.sort_unstable();
             let mut drawn = training.select(&rows)?;
             if with_replacement && drawn.groups().is_none() {
                 drawn = drawn.with_groups(&rows)?;

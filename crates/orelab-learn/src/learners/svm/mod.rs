@@ -1,6 +1,7 @@
 //! Support vector machines, for regression and classification.
 
 mod classifier;
+mod low_rank;
 mod pairs;
 mod regressor;
 mod solver;

@@ -9,6 +9,7 @@ use fearless_simd::Level;
 use ndarray::{Array1, Array2, ArrayRef2, Axis, array};
 use orelab_core::{Result, Task};
 
+use super::low_rank::nearly_best;
 use super::pairs::{Goal, Weight, optimise};
 use crate::learners::kernel::{Expansion, Kernel};
 use crate::learners::parameters::{Convergence, require_finite};
@@ -21,6 +22,8 @@ const STAYING: usize = 768;
 const ROUND_REDUCTION: f64 = 0.1;
 /// The most steps in a round, which bounds the wait for a cancellation.
 const ROUND_STEPS: usize = 100_000;
+/// After this many steps for each sample, the [short cut](super::low_rank) is tried.
+const PATIENCE: usize = 2;
 /// Beyond this many columns, a kernel value is cheaper to store than to work out again.
 const STORED_FROM_COLUMNS: usize = 32;
 /// The most samples whose kernel matrix is stored: 512 MiB.
@@ -41,6 +44,23 @@ impl Samples {
             }
             None => self.kernel.within(&self.rows.select(Axis(0), set)),
         }
+    }
+
+    /// Moves the weights of `set`, and the residuals with them. Returns whether any changed.
+    fn shift(
+        &self,
+        weights: &mut [Weight],
+        residuals: &mut Array1<f64>,
+        set: &[usize],
+        moved: Vec<Weight>,
+    ) -> Result<bool> {
+        let changes = set.iter().zip(moved).map(|(&sample, moved)| {
+            (sample, moved.value - std::mem::replace(&mut weights[sample], moved).value)
+        });
+        let (changed, changes): (Vec<_>, Vec<_>) = changes.filter(|(_, by)| *by != 0.0).unzip();
+        self.update(residuals, &changed, changes)?;
+        require_finite("the support vector solver", &*residuals)?;
+        Ok(!changed.is_empty())
     }
 
     /// Lowers the residuals by what `changes` in the weights of `set` add to the predictions.
@@ -71,7 +91,8 @@ pub(super) fn solve(
     let store = rows.ncols() > STORED_FROM_COLUMNS && rows.nrows() <= STORED_UP_TO_ROWS;
     let samples = Samples { kernel, stored: store.then(|| kernel.within(&rows)), rows };
 
-    let (mut residuals, mut set, mut steps) = (targets, Vec::new(), 0);
+    let (mut residuals, mut set, mut steps) = (targets.clone(), Vec::new(), 0);
+    let mut pause = goal.max_steps.min(PATIENCE * weights.len());
     let (gain, loss) = loop {
         set.retain(|&sample: &usize| weights[sample].is_free());
         set.drain(..set.len().saturating_sub(STAYING));
@@ -86,6 +107,15 @@ pub(super) fn solve(
             break (gain, loss);
         }
 
+        if steps == pause {
+            pause = goal.max_steps;
+            if let Some(moved) = nearly_best(kernel, &samples.rows, &targets, &weights, goal) {
+                set = (0..weights.len()).collect();
+                samples.shift(&mut weights, &mut residuals, &set, moved)?;
+                continue;
+            }
+        }
+
         let rising = rising.iter().take_while(|(other, _)| *other > loss);
         for &(_, sample) in rising.chain(falling.iter().take_while(|(other, _)| -other < gain)) {
             if !set.contains(&sample) {
@@ -98,7 +128,7 @@ pub(super) fn solve(
         let mut moved: Vec<Weight> = set.iter().map(|&sample| weights[sample]).collect();
         let round = Goal {
             tolerance: (ROUND_REDUCTION * (gain - loss)).max(0.5 * goal.tolerance),
-            max_steps: ROUND_STEPS.min(goal.max_steps - steps),
+            max_steps: ROUND_STEPS.min(pause - steps),
             ..goal
         };
         let own_residuals = set.iter().map(|&sample| residuals[sample]);
@@ -106,16 +136,10 @@ pub(super) fn solve(
         steps += taken;
         task.advance(taken)?;
 
-        let changes = set.iter().zip(moved).map(|(&sample, moved)| {
-            (sample, moved.value - std::mem::replace(&mut weights[sample], moved).value)
-        });
-        let (changed, changes): (Vec<_>, Vec<_>) = changes.filter(|(_, by)| *by != 0.0).unzip();
         // Rounding can leave a gap that no step closes.
-        if changed.is_empty() {
+        if !samples.shift(&mut weights, &mut residuals, &set, moved)? {
             break (gain, loss);
         }
-        samples.update(&mut residuals, &changed, changes)?;
-        require_finite("the support vector solver", &residuals)?;
     };
 
     // At a free weight the residual, less the tube, is the intercept.

@@ -34,11 +34,12 @@ proptest! {
         seed: u64,
         rows in 2..400_usize,
         columns in prop::sample::select(vec![1, 3, 40]),
+        kernel in prop::sample::select(vec![SvmKernel::Rbf, SvmKernel::Polynomial, SvmKernel::Linear]),
         c in 0.05..50.0,
         epsilon in 0.0..0.3,
     ) {
         let (x, y) = simulated(seed, rows, columns);
-        let model = Svr::new().c(c).epsilon(epsilon).fit(&x, &y).unwrap();
+        let model = Svr::new().kernel(kernel).c(c).epsilon(epsilon).fit(&x, &y).unwrap();
         prop_assert!(model.convergence().converged && model.weights().sum().abs() < 1e-9);
         let (support, residuals) = (model.support_vectors(), &y - &model.predict(&x).unwrap().estimates());
         for (row, residual) in x.outer_iter().zip(residuals) {
@@ -122,6 +123,16 @@ proptest! {
             let [near, far] = [&near, &far].map(|x| regressor.fit(x, &y).unwrap().predict(x).unwrap());
             assert_abs_diff_eq!(near.values, far.values, epsilon = 1e-6);
         }
+    }
+}
+
+#[test]
+fn kernels_of_low_rank_converge_in_few_steps_under_a_high_cost() {
+    let (x, y) = simulated(0, 600, 3);
+    for (degree, epsilon) in [(1, 0.0), (2, 0.5), (3, 0.001), (4, 0.1)] {
+        let svr = Svr::new().kernel(SvmKernel::Polynomial).degree(degree).c(500.0);
+        let model = svr.epsilon(epsilon).max_iterations(3000).fit(&x, &y).unwrap();
+        assert!(model.convergence().converged && model.weights().sum().abs() < 1e-8, "{degree}");
     }
 }
 
