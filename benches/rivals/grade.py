@@ -64,12 +64,13 @@ def kriged(xyz: Floats, values: Floats, targets: Floats) -> Floats:
 def grade(race: Race) -> Rivals:
     """Five models on five folds of holes, four of them tuned; the quality is the learners' mean RMSE.
 
+    Both sides hold out the same holes, pick by squared error, and keep within the samples' range.
     orelab's side does all that `compare` does, which is much more: `auto`, intervals, the same again
     on random folds, a block model and the report.
     """
     from sklearn.compose import TransformedTargetRegressor
     from sklearn.ensemble import BaggingRegressor, RandomForestRegressor
-    from sklearn.model_selection import GridSearchCV, GroupKFold
+    from sklearn.model_selection import GridSearchCV, GroupKFold, PredefinedSplit
     from sklearn.neighbors import KNeighborsRegressor
     from sklearn.pipeline import Pipeline
     from sklearn.preprocessing import StandardScaler
@@ -78,8 +79,9 @@ def grade(race: Race) -> Rivals:
 
     xyz, values = deposit(race.rng, max(race.size(100), 2 * FOLDS), PER_HOLE)
     holes = np.arange(len(xyz)) // PER_HOLE
-    race.share(xyz=xyz, grade=values, holes=holes)
     grids = {name: draw(race, name) for name in SPACES}
+    folds = race.rng.permutation(holes[-1] + 1)[holes] % FOLDS
+    race.share(xyz=xyz, grade=values, holes=holes, folds=folds)
     models = {
         "forest": RandomForestRegressor(max_features="sqrt", random_state=0),
         "boosting": XGBRegressor(n_jobs=1),
@@ -89,13 +91,16 @@ def grade(race: Race) -> Rivals:
 
     def run() -> float:
         predicted = {name: np.empty(len(xyz)) for name in [*models, "kriging"]}
-        for train, test in GroupKFold(FOLDS, shuffle=True, random_state=0).split(xyz, groups=holes):
+        for train, test in PredefinedSplit(folds).split():
             predicted["kriging"][test] = kriged(xyz[train], values[train], xyz[test])
             for name, model in models.items():
                 pipeline = Pipeline([("scale", StandardScaler()), ("model", model)])
                 scaled = TransformedTargetRegressor(pipeline, transformer=StandardScaler())
-                search = GridSearchCV(scaled, grids[name], cv=GroupKFold(INNER_FOLDS), n_jobs=-1)
-                predicted[name][test] = search.fit(xyz[train], values[train], groups=holes[train]).predict(xyz[test])
+                search = GridSearchCV(
+                    scaled, grids[name], scoring="neg_mean_squared_error", cv=GroupKFold(INNER_FOLDS), n_jobs=-1
+                )
+                search.fit(xyz[train], values[train], groups=holes[train])
+                predicted[name][test] = search.predict(xyz[test]).clip(values[train].min(), values[train].max())
         return float(np.mean([rmse(predicted[name], values) for name in models]))
 
     return {"python": run}

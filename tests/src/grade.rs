@@ -137,6 +137,19 @@ fn any_model_fills_blocks_with_block_averages() {
 }
 
 #[test]
+fn krige_searches_as_many_candidates_as_it_is_told() {
+    let scratch = Scratch::new();
+    scratch.write("soil.csv", soil());
+    let krige = "krige soil.csv --value Zn --at soil.csv -o out.csv --candidates";
+    let [one, many] = [1, 30].map(|count| {
+        scratch.run(&format!("{krige} {count} --model knn"));
+        scratch.read("out.csv")
+    });
+    assert_ne!(one, many);
+    assert!(scratch.exits_with(2, &format!("{krige} 3")).contains("no search"));
+}
+
+#[test]
 #[ignore = "needs the real data"]
 fn vale_iron_goes_from_raw_files_to_a_report_and_a_block_model() {
     let scratch = Scratch::new();

@@ -11,13 +11,15 @@ use crate::inputs::Inputs;
 pub const JOBS: &[Job] = &[Job { name: "grade", prepare: grade }];
 const LEARNERS: [&str; 4] = ["forest", "boosting", "knn", "svr"];
 
-/// All that `compare` does by default, but with the candidates that the rival drew.
+/// All that `compare` does by default, but with the folds and the candidates that the rival drew.
 fn grade(inputs: &Inputs) -> Result<Run> {
     let grades = inputs.vector("grade")?.insert_axis(Axis(1));
     let mut samples = Samples::from_arrays(inputs.matrix("xyz")?, grades, &["grade"])?;
     let holes: Vec<String> = inputs.vector("holes")?.iter().map(f64::to_string).collect();
     samples.holes = Some(Categories::new(holes.iter().map(String::as_str)));
-    let mut compare = Compare::new().models(["kriging", "auto"]);
+    let folds: Vec<usize> = inputs.vector("folds")?.iter().map(|&fold| fold as usize).collect();
+    let mut compare =
+        Compare::new().models(["kriging", "auto"]).given_folds(folds).random_folds(true);
     for name in LEARNERS {
         let space = search_space(name, 0).context(name)?;
         let drawn = inputs.vector(name)?.into_iter().map(|at| space[at as usize].clone());

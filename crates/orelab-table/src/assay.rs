@@ -218,6 +218,20 @@ impl fmt::Display for Repairs {
 }
 
 impl Column<'_> {
+    /// One cell as a laboratory value, by the rules that need no other cell: `BDL` is 0, and a
+    /// negative value is kept unless it is a missing code. NaN if it is missing; `None` if it is text.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    pub fn assay_alone(self, row: usize, rules: &AssayRules) -> Option<f64> {
+        Some(match Reading::parse(self.text(row), self.decimal())? {
+            Reading::Value(value) | Reading::Above(value) if !rules.is_missing_code(value) => value,
+            Reading::Below(limit) => limit * rules.detection_factor,
+            Reading::BelowUnstated => 0.0 * rules.detection_factor,
+            _ => f64::NAN,
+        })
+    }
+
     /// The column as laboratory values, with a count of each kind of repair.
     ///
     /// Blank cells and missing codes are NaN, `<0.01` is 0.005 and `>10` is 10. [`Negatives`]

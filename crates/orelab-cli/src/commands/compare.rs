@@ -89,8 +89,13 @@ impl Args {
             compare = compare.given_folds(read_folds(&table, &samples, name)?);
         }
         let reader = self.input.reader();
-        let covariates =
-            self.covariates.read(&reader, &table, &samples, self.fold_column.as_slice())?;
+        let covariates = self.covariates.read(
+            &reader,
+            &table,
+            &samples,
+            self.fold_column.as_slice(),
+            context,
+        )?;
         let sides = self.blocks.map(|sides| sides.for_samples(&samples, "--blocks")).transpose()?;
         let mut study =
             Study::new(compare).block_size(sides).surface(collar_surface(&reader, &table)?);
@@ -109,7 +114,10 @@ impl Args {
     }
 
     fn compare(&self, context: &Context) -> Result<Compare, BadUsage> {
-        let mut compare = Compare::new().seed(context.seed).random_folds(!self.no_random_folds);
+        let mut compare = Compare::new().seed(context.seed);
+        if self.no_random_folds {
+            compare = compare.random_folds(false);
+        }
         if self.method == Method::Paper {
             if self.folds.is_some() {
                 return Err(BadUsage(

@@ -85,7 +85,7 @@ impl Args {
         let domains = domains.transpose()?;
         let covariates = match (&contender, &domains) {
             (Some(_), None) => {
-                self.model.covariates.read(&self.input.reader(), &table, &samples, &[])?
+                self.model.covariates.read(&self.input.reader(), &table, &samples, &[], context)?
             }
             _ => Covariates::new(),
         };

@@ -106,7 +106,7 @@ impl Average {
         for &warp in Warp::candidates(observed) {
             let [observed, held_out] =
                 [observed.view(), held_out.view()].map(|it| it.mapv(|it| warp.apply(it)));
-            let errors = ErrorBands::new(observed.view(), held_out.view())?;
+            let errors = ErrorBands::new(observed.view(), held_out.view(), false)?;
             let ends = held_out.iter().map(|&it| errors.around(it).map(|end| warp.undo(end)));
             options.push((ends.map(|[lower, upper]| upper - lower).sum::<f64>(), errors, warp));
         }

@@ -43,7 +43,7 @@ pub struct Compare {
     others: Vec<Contender>,
     folds: usize,
     given: Option<Vec<usize>>,
-    random_folds: bool,
+    random_folds: Option<bool>,
     candidates: Option<usize>,
     seed: u64,
 }
@@ -101,7 +101,7 @@ impl Default for Compare {
             others: Vec::new(),
             folds: 5,
             given: None,
-            random_folds: true,
+            random_folds: None,
             candidates: None,
             seed: 0,
         }
@@ -135,15 +135,15 @@ impl Compare {
         Self { folds, ..self }
     }
 
-    /// Uses your own folds alone: a number for each sample.
+    /// Uses your own folds: a number for each sample.
     pub fn given_folds(self, fold_of_sample: impl Into<Vec<usize>>) -> Self {
         Self { given: Some(fold_of_sample.into()), ..self }
     }
 
-    /// Whether random folds are scored beside the holes or squares, which doubles the time. They
-    /// are by default.
+    /// Whether random folds are scored beside the others, which doubles the time. By default they
+    /// are, unless the folds are given.
     pub fn random_folds(self, random_folds: bool) -> Self {
-        Self { random_folds, ..self }
+        Self { random_folds: Some(random_folds), ..self }
     }
 
     /// The settings that each search tries.
@@ -178,7 +178,7 @@ impl Compare {
                 search_space(&name, 0).map_or(Contender::CANDIDATES, |it| it.len() * 95 / 100);
             let own = if name == "kriging" { "paper-kriging" } else { &name };
             let contender = Contender::named(own, self.candidates.unwrap_or(most), self.seed)?;
-            Ok(contender.renamed(&name).inner_folds(5))
+            Ok(contender.renamed(&name).inner_folds(5).unbounded())
         };
         let mut all = names.iter().map(named).collect::<Result<Vec<_>>>()?;
         all.extend(self.others.iter().cloned());
@@ -232,15 +232,17 @@ impl Compare {
         };
         let random =
             |splitter: Splitter| plan(Folds::Random, Holding::Samples, splitter.ignore_groups());
+        let k_folds = Splitter::up_to_k_folds(self.folds);
         if let Some(given) = &self.given {
             let holding = Holding::like(training, given);
-            return Ok(vec![plan(Folds::Given, holding, Splitter::given(given.clone()))?]);
+            let own = plan(Folds::Given, holding, Splitter::given(given.clone()));
+            let beside = self.random_folds == Some(true) && !self.is_paper();
+            return [own].into_iter().chain(beside.then(|| random(k_folds))).collect();
         }
         if self.is_paper() {
             return Ok(vec![random(Splitter::hold_out(0.15))?]);
         }
-        let (holding, k_folds) =
-            (Holding::strictest(training), Splitter::up_to_k_folds(self.folds));
+        let holding = Holding::strictest(training);
         let strict = match holding {
             Holding::Holes => Some(plan(Folds::Holes, holding, k_folds.clone())),
             Holding::Squares(side) => {
@@ -249,7 +251,8 @@ impl Compare {
             }
             Holding::Samples => None,
         };
-        let beside = (self.random_folds || strict.is_none()).then(|| random(k_folds));
+        let beside =
+            (self.random_folds != Some(false) || strict.is_none()).then(|| random(k_folds));
         strict.into_iter().chain(beside).collect()
     }
 

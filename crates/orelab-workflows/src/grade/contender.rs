@@ -1,8 +1,8 @@
 //! A named model that tunes itself and measures its own errors.
 
 use orelab_core::random::stream;
-use orelab_core::{Error, Regressor, Result, Training};
-use orelab_geostat::kriging::Kriging;
+use orelab_core::{Error, FittedRegressor, Regressor, Result, Training};
+use orelab_geostat::kriging::{Kriging, KrigingModel};
 use orelab_validation::{Search, cross_validate};
 use rand::seq::IndexedRandom;
 
@@ -14,7 +14,8 @@ use crate::tabular::Recipe;
 /// A model of grade from coordinates, ready to compare or to fill blocks.
 ///
 /// Fitting picks the best of its candidates on inner folds of whole holes, and turns that one's
-/// errors on those folds into a 90% interval.
+/// errors on those folds into a 90% interval. Estimates are kept within the samples' range, so no
+/// grade is negative unless a sample is. Only kriging's are left as they are.
 ///
 /// ```
 /// use orelab_core::{FittedRegressor, Regressor};
@@ -34,6 +35,7 @@ pub struct Contender {
     /// None stands for [`Auto`], which makes its own choices.
     candidates: Option<Vec<Candidate>>,
     kriges_residuals: bool,
+    is_bounded: bool,
     holding: Holding,
     inner_folds: usize,
     seed: u64,
@@ -54,6 +56,7 @@ impl Contender {
             name: name.into(),
             candidates: Some(candidates.into_iter().collect()),
             kriges_residuals: false,
+            is_bounded: true,
             holding: Holding::Holes,
             inner_folds: 3,
             seed: 0,
@@ -98,7 +101,7 @@ impl Contender {
         Ok(Self { kriges_residuals, seed, ..contender })
     }
 
-    /// What the inner folds hold out. By default, whole holes.
+    /// What the inner folds hold out. By default, whole holes, or squares where there are none.
     pub fn holding(self, holding: Holding) -> Self {
         Self { holding, ..self }
     }
@@ -106,6 +109,11 @@ impl Contender {
     /// The number of inner folds, at least 2. Default 3. [`Auto`] keeps its own.
     pub fn inner_folds(self, inner_folds: usize) -> Self {
         Self { inner_folds, ..self }
+    }
+
+    /// Lets estimates leave the samples' range. [`Auto`]'s never do.
+    pub fn unbounded(self) -> Self {
+        Self { is_bounded: false, ..self }
     }
 
     /// Its name in tables.
@@ -134,26 +142,44 @@ impl Contender {
             let auto = Auto::new().holding(self.holding).seed(self.seed);
             return Ok(auto.train_with(training, covariates)?.with_interval());
         };
-        let splitter = self.holding.splitter(training, self.inner_folds, self.seed);
-        let (best, searched) = match &candidates[..] {
+        match self.tune(candidates, training, self.holding) {
+            // Holding out a whole hole can leave too little to learn from.
+            Err(Error::TooFewRows { .. }) => self.tune(candidates, training, Holding::Samples),
+            outcome => outcome,
+        }
+    }
+
+    fn tune(
+        &self,
+        candidates: &[Candidate],
+        training: &Training<'_>,
+        holding: Holding,
+    ) -> Result<IntervalModel> {
+        let splitter = holding.splitter(training, self.inner_folds, self.seed);
+        let (best, searched) = match candidates {
             [only] => (only, None),
             _ => {
                 let regressors = candidates.iter().map(|it| it.regressor.clone()).collect();
-                let searched =
-                    Search::new(regressors).splitter(splitter.clone()).train(training)?;
-                (&candidates[searched.best()], Some(searched))
+                let search = Search::new(regressors).splitter(splitter.clone());
+                let (model, held_out) = search.train_with_held_out(training)?;
+                (&candidates[model.best()], Some((model.into(), held_out)))
             }
         };
-        let (regressor, fitted) = match self.kriges_residuals {
+        let (regressor, searched) = match self.kriges_residuals {
             true => (ResidualKriging::new(best.regressor.clone()).boxed(), None),
             false => (best.regressor.clone(), searched),
         };
-        let held_out = cross_validate(&regressor, training, &splitter.split(training)?)?;
-        Ok(IntervalModel {
-            errors: ErrorBands::new(held_out.observed.column(0), held_out.predicted.estimates())?,
-            model: fitted.map_or_else(|| regressor.train(training), |model| Ok(model.into()))?,
-            choice: best.description.clone(),
-        })
+        let (model, held_out): (Box<dyn FittedRegressor>, _) = match searched {
+            Some(both) => both,
+            None => {
+                let held_out = cross_validate(&regressor, training, &splitter.split(training)?)?;
+                (regressor.train(training)?, held_out)
+            }
+        };
+        let is_bounded = self.is_bounded && model.downcast_ref::<KrigingModel>().is_none();
+        let (observed, estimates) = (held_out.observed.column(0), held_out.predicted.estimates());
+        let errors = ErrorBands::new(observed, estimates, is_bounded)?;
+        Ok(IntervalModel { model, errors, choice: best.description.clone() })
     }
 }
 

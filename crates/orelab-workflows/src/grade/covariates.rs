@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use ndarray::{Array1, Array2, ArrayView1, Axis};
+use ndarray::{Array1, Array2, ArrayView1};
 use orelab_core::{Error, Result};
 use orelab_numeric::order::ranks;
 use orelab_table::{Column, Role, Table};
 use serde::{Deserialize, Serialize};
 
-use crate::samples::{SampleReader, Samples};
+use crate::samples::{Categories, SampleReader, Samples};
 
 /// A class rarer than this share of the samples says too little to be worth a column.
 const RAREST_CLASS: f64 = 0.03;
@@ -16,15 +16,64 @@ const MAX_SCORES: usize = 64;
 
 /// Other assays and logged classes, a row per sample, for [`Auto`](super::Auto) to learn from.
 ///
-/// They are never needed where a grade is estimated: they are themselves estimated there.
+/// Each cell is read alone, and only the training samples decide whether a column is of assays or
+/// of classes. They are never needed where a grade is estimated: they are themselves estimated there.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Covariates(Vec<Covariate>);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Covariate {
     name: String,
-    is_class: bool,
-    values: Array1<f64>,
+    cells: Vec<Cell>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+enum Cell {
+    Missing,
+    Number(f64),
+    Class(usize),
+}
+
+impl Cell {
+    fn number(self) -> f64 {
+        if let Self::Number(number) = self { number } else { f64::NAN }
+    }
+
+    /// In a column of classes, a number is one too.
+    fn class(self) -> Option<(bool, u64)> {
+        match self {
+            Self::Missing => None,
+            Self::Number(number) => Some((false, number.to_bits())),
+            Self::Class(class) => Some((true, class as u64)),
+        }
+    }
+}
+
+impl From<f64> for Cell {
+    fn from(number: f64) -> Self {
+        if number.is_finite() { Self::Number(number) } else { Self::Missing }
+    }
+}
+
+impl Covariate {
+    fn read(reader: &SampleReader, column: Column<'_>, samples: &Samples) -> Self {
+        let read = |&row: &usize| column.assay_alone(row, reader.assay_rules());
+        let numbers: Vec<Option<f64>> = samples.rows.iter().map(read).collect();
+        let texts = samples.rows.iter().zip(&numbers).filter(|(_, number)| number.is_none());
+        let classes = Categories::new(texts.map(|(&row, _)| column.text(row))).numbers;
+        let mut classes = classes.into_iter().map(Cell::Class);
+        let cell = |number: Option<f64>| number.map(Cell::from).or_else(|| classes.next());
+        Self {
+            name: column.name().to_owned(),
+            cells: numbers.into_iter().filter_map(cell).collect(),
+        }
+    }
+
+    /// How many cells hold a number, and how many a class.
+    fn counts(&self) -> [usize; 2] {
+        let classes = || self.cells.iter().filter_map(|cell| cell.class());
+        [false, true].map(|is_text| classes().filter(|class| class.0 == is_text).count())
+    }
 }
 
 impl Covariates {
@@ -35,7 +84,7 @@ impl Covariates {
 
     /// Adds a measured variable. NaN is missing.
     pub fn assay(self, name: impl Into<String>, values: impl IntoIterator<Item = f64>) -> Self {
-        self.with(name.into(), false, values.into_iter().collect())
+        self.with(name.into(), values.into_iter().map(Cell::from).collect())
     }
 
     /// Adds a logged variable, as a number for each class.
@@ -44,35 +93,32 @@ impl Covariates {
         name: impl Into<String>,
         classes: impl IntoIterator<Item = Option<usize>>,
     ) -> Self {
-        let codes = classes.into_iter().map(|class| class.map_or(f64::NAN, |class| class as f64));
-        self.with(name.into(), true, codes.collect())
+        let cells = classes.into_iter().map(|class| class.map_or(Cell::Missing, Cell::Class));
+        self.with(name.into(), cells.collect())
     }
 
-    fn with(mut self, name: String, is_class: bool, values: Array1<f64>) -> Self {
-        self.0.push(Covariate { name, is_class, values });
+    fn with(mut self, name: String, cells: Vec<Cell>) -> Self {
+        self.0.push(Covariate { name, cells });
         self
     }
 
-    /// Reads these columns of the table that `samples` came from. Text is read as classes.
+    /// Reads these columns of the table that `samples` came from. A column that is mostly text
+    /// holds classes. In any other, text counts as missing.
     ///
     /// # Errors
-    /// If a column is absent, empty or unreadable.
+    /// If a column is absent.
     pub fn read(
         reader: &SampleReader,
         table: &Table,
         samples: &Samples,
         names: &[impl AsRef<str>],
     ) -> orelab_table::Result<Self> {
-        let reader = reader.clone().allow_categories([]);
-        names.iter().try_fold(Self::new(), |all, name| {
-            let read = reader.read(table, &[name])?;
-            let at = |row| read.rows.binary_search(row).map_or(f64::NAN, |at| read.values[[at, 0]]);
-            let (variable, values) = (&read.variables[0], samples.rows.iter().map(at).collect());
-            Ok(all.with(variable.name.clone(), variable.levels.is_some(), values))
-        })
+        let columns = names.iter().map(|name| table.column(name.as_ref()));
+        let read = columns.map(|column| Ok(Covariate::read(reader, column?, samples)));
+        read.collect::<orelab_table::Result<_>>().map(Self)
     }
 
-    /// Reads every column that can be read, but for the samples' own values, positions, depths,
+    /// Reads every column that is not empty, but for the samples' own values, positions, depths,
     /// lengths, and those named in `except`.
     pub fn read_others(
         reader: &SampleReader,
@@ -87,8 +133,17 @@ impl Covariates {
             let name = column.name();
             !taken.contains(column) && Role::of(name).is_none() && !name.ends_with("_length")
         };
-        let read = |column: Column<'_>| Self::read(reader, table, samples, &[column.name()]).ok();
-        Self(table.columns().filter(is_other).filter_map(read).flat_map(|one| one.0).collect())
+        let all = table.columns().filter(is_other).map(|it| Covariate::read(reader, it, samples));
+        Self(all.filter(|covariate| covariate.counts() != [0, 0]).collect())
+    }
+
+    /// A line for each assay with cells that could not be read.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        self.0.iter().filter_map(|covariate| {
+            let ([numbers, texts], name) = (covariate.counts(), &covariate.name);
+            let note = || format!("{name}: cells that hold no number, taken as missing: {texts}");
+            (1..=numbers).contains(&texts).then(note)
+        })
     }
 
     /// Their names, in order.
@@ -97,15 +152,14 @@ impl Covariates {
     }
 
     pub(super) fn check(&self, expected: usize) -> Result<()> {
-        let wrong = self.0.iter().map(|it| it.values.len()).find(|&found| found != expected);
+        let wrong = self.0.iter().map(|it| it.cells.len()).find(|&found| found != expected);
         wrong.map_or(Ok(()), |found| Err(Error::RowCount { what: "covariates", expected, found }))
     }
 
     pub(super) fn select(&self, rows: &[usize]) -> Self {
-        let select = |Covariate { name, is_class, values }: &Covariate| Covariate {
+        let select = |Covariate { name, cells }: &Covariate| Covariate {
             name: name.clone(),
-            is_class: *is_class,
-            values: values.select(Axis(0), rows),
+            cells: rows.iter().map(|&row| cells[row]).collect(),
         };
         Self(self.0.iter().map(select).collect())
     }
@@ -116,15 +170,19 @@ impl Covariates {
         let rows = grades.len();
         self.check(rows)?;
         let mut columns = vec![rank_scores(grades)];
-        for Covariate { is_class, values, .. } in &self.0 {
-            let present = values.iter().filter(|value| value.is_finite());
-            if *is_class {
-                let mut counts = BTreeMap::<usize, f64>::new();
-                present.for_each(|&class| *counts.entry(class as usize).or_default() += 1.0);
+        for covariate @ Covariate { cells, .. } in &self.0 {
+            let [numbers, texts] = covariate.counts();
+            if texts > numbers {
+                let mut counts = BTreeMap::<_, f64>::new();
+                for class in cells.iter().filter_map(|cell| cell.class()) {
+                    *counts.entry(class).or_default() += 1.0;
+                }
                 counts.retain(|_, count| *count > RAREST_CLASS * rows as f64);
-                let indicator = |class| values.mapv(|value| f64::from(value == class as f64));
+                let indicator =
+                    |class| cells.iter().map(|it| f64::from(it.class() == Some(class))).collect();
                 columns.extend(counts.into_keys().map(indicator));
-            } else if 2 * present.count() > rows {
+            } else if 2 * numbers > rows {
+                let values: Array1<f64> = cells.iter().map(|cell| cell.number()).collect();
                 columns.push(rank_scores(values.view()));
             }
         }

@@ -51,12 +51,12 @@ impl fmt::Display for Folds {
 /// What a model holds out of its training samples, to tune itself and to measure its errors. It
 /// should resemble what the model will be asked.
 ///
-/// With too few holes or squares, single samples are held out.
+/// With too few squares, single samples are held out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Holding {
-    /// Whole holes, which are the training groups.
+    /// Whole holes, which are the training groups. Where there are not two, squares in plan.
     #[default]
     Holes,
     /// Single samples.
@@ -69,10 +69,19 @@ impl Holding {
     /// Up to `folds` folds.
     pub(super) fn splitter(self, training: &Training<'_>, folds: usize, seed: u64) -> Splitter {
         let singly = Splitter::up_to_k_folds(folds).ignore_groups();
-        let wanted = match self {
+        // Few, wide squares would tune a model to extrapolate, where blocks lie among the samples.
+        let many = SQUARES.max(5 * training.rows().isqrt());
+        let holding = match (self, Self::strictest(training)) {
+            (Self::Holes, Self::Squares(side)) => {
+                Self::Squares(square_side(&training.features(), many).unwrap_or(side))
+            }
+            (Self::Holes, strictest) => strictest,
+            _ => self,
+        };
+        let wanted = match holding {
             Self::Holes => Splitter::up_to_k_folds(folds),
             Self::Samples => return singly.seed(seed),
-            Self::Squares(side) => Splitter::spatial_blocks(folds, side, 0.0),
+            Self::Squares(side) => Splitter::spatial_blocks(folds, side, 0.0).ignore_groups(),
         };
         if wanted.split(training).is_ok() { wanted } else { singly }.seed(seed)
     }
@@ -81,7 +90,7 @@ impl Holding {
     pub(super) fn strictest(training: &Training<'_>) -> Self {
         match training.groups() {
             Some(holes) if holes.iter().any(|&hole| hole != holes[0]) => Self::Holes,
-            _ => square_side(&training.features()).map_or(Self::Samples, Self::Squares),
+            _ => square_side(&training.features(), SQUARES).map_or(Self::Samples, Self::Squares),
         }
     }
 
@@ -100,8 +109,8 @@ pub(super) fn bounds(points: &ArrayRef2<f64>) -> Vec<[f64; 2]> {
     points.fold_axis(Axis(0), [f64::INFINITY, f64::NEG_INFINITY], widen).to_vec()
 }
 
-/// The longest side, in steps of a fifth, at which the samples occupy enough squares.
-fn square_side(points: &ArrayRef2<f64>) -> Option<f64> {
+/// The longest side, in steps of a fifth, at which the samples occupy `wanted` squares.
+fn square_side(points: &ArrayRef2<f64>, wanted: usize) -> Option<f64> {
     let [[west, east], [south, north], ..] = bounds(points)[..] else { return None };
     let longest = (east - west).max(north - south);
     let occupied = |side: f64| {
@@ -110,5 +119,5 @@ fn square_side(points: &ArrayRef2<f64>) -> Option<f64> {
         squares.collect::<HashSet<_>>().len()
     };
     let mut sides = (0..40).map(|step| longest * 0.8_f64.powi(step));
-    sides.find(|&side| occupied(side) >= SQUARES.min(points.nrows() / 2))
+    sides.find(|&side| occupied(side) >= wanted.min(points.nrows() / 2))
 }

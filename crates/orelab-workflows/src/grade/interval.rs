@@ -19,6 +19,8 @@ pub(crate) struct ErrorBands {
     bands: Vec<Band>,
     /// The least and the greatest sample.
     limits: [f64; 2],
+    /// Whether estimates are kept within those.
+    is_bounded: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,7 +30,15 @@ struct Band {
 }
 
 impl ErrorBands {
-    pub fn new(observed: ArrayView1<'_, f64>, estimates: ArrayView1<'_, f64>) -> Result<Self> {
+    pub fn new(
+        observed: ArrayView1<'_, f64>,
+        estimates: ArrayView1<'_, f64>,
+        is_bounded: bool,
+    ) -> Result<Self> {
+        let widen = |[low, high]: [f64; 2], &value: &f64| [low.min(value), high.max(value)];
+        let limits = observed.fold([f64::INFINITY, f64::NEG_INFINITY], widen);
+        let bare = Self { bands: Vec::new(), limits, is_bounded };
+        let estimates = estimates.mapv(|estimate| bare.estimate(estimate));
         let errors =
             estimates.iter().zip(observed).map(|(&estimate, at)| (estimate, at - estimate));
         let mut errors: Vec<(f64, f64)> = errors.filter(|(_, error)| error.is_finite()).collect();
@@ -41,15 +51,13 @@ impl ErrorBands {
             (members[members.len() / 2].0, sorted(members.iter().map(|member| member.1)))
         };
         let groups: Vec<_> = errors.chunks(errors.len().div_ceil(count)).map(group).collect();
-        let widen = |[low, high]: [f64; 2], &value: &f64| [low.min(value), high.max(value)];
-        let limits = observed.fold([f64::INFINITY, f64::NEG_INFINITY], widen);
         let cut_at = |step: u32| {
             let level = TAIL_STEP * f64::from(step);
             let band = |(estimate, ascending): &(f64, Vec<f64>)| Band {
                 estimate: *estimate,
                 offsets: [level, 1.0 - level].map(|level| quantile(ascending, level)),
             };
-            Self { bands: groups.iter().map(band).collect(), limits }
+            Self { bands: groups.iter().map(band).collect(), ..bare }
         };
         // Tails of 5% would hold too many wherever a band reaches past the samples' range. Each
         // fitted end flatters the count by about one sample.
@@ -65,8 +73,13 @@ impl ErrorBands {
         Ok(narrowest.unwrap_or_else(|| cut_at(0)))
     }
 
+    /// What is reported when the model says `value`.
+    pub fn estimate(&self, value: f64) -> f64 {
+        if self.is_bounded { self.within_samples(value) } else { value }
+    }
+
     /// The nearest value in the samples' range. NaN stays NaN.
-    pub fn within_samples(&self, value: f64) -> f64 {
+    fn within_samples(&self, value: f64) -> f64 {
         if value.is_nan() { value } else { value.max(self.limits[0]).min(self.limits[1]) }
     }
 
@@ -97,7 +110,7 @@ impl IntervalModel {
     /// The columns after the estimate.
     pub const COLUMNS: [&str; 2] = ["lower", "upper"];
 
-    /// The model of the estimate alone.
+    /// The model behind the estimate, before that is kept within the samples' range.
     pub fn model(&self) -> &dyn FittedRegressor {
         &*self.model
     }
@@ -120,7 +133,8 @@ impl FittedRegressor for IntervalModel {
 
     fn predict_checked(&self, rows: ArrayView2<'_, f64>) -> Result<Prediction> {
         let mut prediction = self.model.predict(&rows)?;
-        let with_ends = |&estimate: &f64| {
+        let with_ends = |&value: &f64| {
+            let estimate = self.errors.estimate(value);
             let [lower, upper] = self.errors.around(estimate);
             [estimate, lower, upper]
         };

@@ -97,7 +97,7 @@ impl Study {
             compared,
             experimental: along_axes(&training, &variogram)?,
             variogram,
-            blocks: blocks.summarise(&training, model.model())?,
+            blocks: blocks.summarise(&training, &model)?,
             covariates: covariates.names().map(str::to_owned).collect(),
             notice: None,
         })

@@ -11,6 +11,7 @@ use super::paper::PaperKriging;
 use super::*;
 use crate::samples::SampleReader;
 use crate::simulate::Deposit;
+use crate::tabular::Recipe;
 
 #[test]
 fn every_estimator_conforms() {
@@ -29,9 +30,10 @@ fn predictions(spoils_first_fold: bool) -> Vec<[Vec<[f64; 3]>; 2]> {
         let copper = 2.0 + (z / 9.0 + x / 90.0).sin() + random.random::<f64>();
         let assays = match spoils_first_fold && hole % 2 == 0 {
             true => format!(
-                "{},,{}",
+                "{},{},{}",
                 900.0 * random.random::<f64>(),
-                ["aplite", "ore"][depth as usize % 2]
+                ["", "lost", "1.2.3", "<0.001", "-5"][depth as usize % 5],
+                ["aplite", "7"][depth as usize % 2]
             ),
             false => {
                 format!("{copper},{},{}", copper.powi(2), if copper > 2.5 { "ore" } else { "host" })
@@ -72,7 +74,7 @@ fn intervals_hold_nine_in_ten_where_errors_are_skewed_and_grow_with_the_grade() 
         (estimates.mapv(|estimate: f64| -estimate * random.random::<f64>().ln()), estimates)
     };
     let ((observed, estimates), (fresh, fresh_estimates)) = (draw(6000), draw(20_000));
-    let bands = ErrorBands::new(observed.view(), estimates.view()).unwrap();
+    let bands = ErrorBands::new(observed.view(), estimates.view(), false).unwrap();
     // In lean ground one band spans grades several times apart, which errs on the wide side.
     for (grades, most) in [(0.1..5.0, 0.93), (3.5..5.0, 0.93), (0.1..1.5, 0.96)] {
         let pairs = fresh.iter().zip(&fresh_estimates).filter(|pair| grades.contains(pair.1));
@@ -106,15 +108,61 @@ fn auto_is_nearer_the_true_grade_than_the_papers_kriging_and_reloads() {
 }
 
 #[test]
-fn auto_fits_any_number_of_holes_of_any_length() {
-    for (holes, length) in [(1, 2), (1, 30), (2, 1), (2, 15), (9, 1), (12, 3)] {
-        let hole_of: Vec<usize> = (0..holes * length).map(|row| row / length).collect();
-        let points = Array2::from_shape_fn((hole_of.len(), 3), |(row, axis)| {
-            [hole_of[row] * 30, 0, row % length][axis] as f64
+fn every_model_fits_a_few_samples_in_a_few_holes_and_keeps_within_their_range() {
+    for (count, holes) in [(3, 1), (3, 2), (3, 3), (7, 5), (9, 9), (24, 12), (35, 2), (40, 1)] {
+        let hole_of: Vec<usize> = (0..count).map(|row| row % holes).collect();
+        let points = Array2::from_shape_fn((count, 3), |(row, axis)| {
+            [hole_of[row] * 30, 0, row / holes][axis] as f64
         });
-        let grades = points.sum_axis(ndarray::Axis(1)).sin();
+        let grades = points.sum_axis(ndarray::Axis(1)).sin().powi(4);
         let training = Training::new(&points, &grades).unwrap().with_groups(&hole_of).unwrap();
-        let model = Auto::new().trees(4).train(&training).unwrap();
-        assert_eq!(model.predict(&(points + 0.5)).unwrap().unestimated(), 0);
+        for name in Recipe::regressor_names().chain(["paper-kriging", "linear+kriging"]) {
+            let model = Contender::named(name, 2, 0).unwrap().train(&training);
+            let model = model.unwrap_or_else(|error| panic!("{name}, {count}, {holes}: {error}"));
+            let found = model.predict(&(&points * 9.0 - 99.5)).unwrap();
+            assert_eq!(found.unestimated(), 0, "{name}, {count}, {holes}");
+            let is_within = found.values.iter().all(|value| (0.0..=1.0).contains(value));
+            assert!(is_within || ["kriging", "paper-kriging"].contains(&name), "{name}");
+        }
     }
+}
+
+#[test]
+fn only_an_unbounded_learner_follows_a_trend_below_zero() {
+    let points = Array2::from_shape_fn((40, 2), |(row, axis)| [row % 8, row / 8][axis] as f64);
+    let (linear, west) = (Contender::named("linear", 1, 0).unwrap(), ndarray::array![[-5.0, 0.0]]);
+    let [usual, unbounded] = [linear.clone(), linear.unbounded()]
+        .map(|it| it.fit(&points, &points.column(0)).unwrap().predict(&west).unwrap().values);
+    assert_eq!([usual[[0, 0]], usual[[0, 1]]], [0.0, 0.0]);
+    assert!(unbounded[[0, 0]] < -4.9);
+}
+
+#[test]
+fn without_holes_a_model_measures_itself_on_squares() {
+    let points = Array2::from_shape_fn((400, 2), |(row, axis)| [row % 20, row / 20][axis] as f64);
+    let grades = (&points / 3.0).sin().sum_axis(ndarray::Axis(1));
+    let (plain, one_hole) = (Training::new(&points, &grades).unwrap(), [0; 400]);
+    for training in [plain.clone(), plain.with_groups(&one_hole).unwrap()] {
+        let width = |contender: Contender| {
+            let ends = contender.train(&training).unwrap().predict(&points).unwrap().values;
+            (&ends.column(2) - &ends.column(1)).sum()
+        };
+        let idw = Contender::named("idw", 1, 0).unwrap();
+        assert!(width(idw.clone()) > 1.05 * width(idw.holding(Holding::Samples)));
+    }
+}
+
+#[test]
+fn an_unreadable_cell_of_a_covariate_is_missing_and_counted() {
+    let read = |cell: &str| {
+        let text = format!("x,y,Cu,S\n0,0,1,2\n1,0,2,{cell}\n2,0,3,<0.1\n3,0,4,BDL\n");
+        let (table, reader) = (Table::from_bytes("a.csv", text).unwrap(), SampleReader::new());
+        let samples = reader.read(&table, &["Cu"]).unwrap();
+        let covariates = Covariates::read_others(&reader, &table, &samples, &[] as &[&str]);
+        (covariates.scores(samples.first_values()).unwrap(), Vec::from_iter(covariates.notes()))
+    };
+    let (blank, mistyped) = (read(""), read("1..5"));
+    assert_eq!((blank.0.ncols(), &blank.0), (2, &mistyped.0));
+    assert_eq!(blank, read("-99"));
+    assert_eq!(mistyped.1, ["S: cells that hold no number, taken as missing: 1"]);
 }

@@ -54,6 +54,10 @@ impl SampleReader {
         Self { rules, ..self }
     }
 
+    pub(crate) fn assay_rules(&self) -> &AssayRules {
+        &self.rules
+    }
+
     /// Keeps a row if it has any of the variables. The others are NaN.
     pub fn keep_partial_rows(self) -> Self {
         Self { keeps_partial_rows: true, ..self }

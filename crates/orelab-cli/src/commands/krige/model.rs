@@ -1,5 +1,7 @@
 //! The arguments that choose another estimator than kriging.
 
+use std::num::NonZeroUsize;
+
 use anyhow::Result;
 use orelab::table::Table;
 use orelab::workflows::grade::{Contender, Covariates};
@@ -13,6 +15,9 @@ pub struct Model {
     /// Any that `compare` knows, such as auto, forest or idw, tuned as it tunes them
     #[arg(long, value_name = "NAME", default_value = "kriging")]
     model: String,
+    /// The settings that the search of forest, boosting, knn or svr tries [default: 20]
+    #[arg(long, value_name = "N")]
+    candidates: Option<NonZeroUsize>,
     #[command(flatten)]
     pub covariates: CovariateColumns,
 }
@@ -32,13 +37,17 @@ impl Model {
         context: &Context,
     ) -> Result<Option<Contender>, BadUsage> {
         if self.model.trim().eq_ignore_ascii_case("kriging") {
-            return Ok(None);
+            return match self.candidates {
+                Some(_) => Err(BadUsage("kriging has no search, so no --candidates".into())),
+                None => Ok(None),
+            };
         }
         if kriging.is_set() {
             let flags = "--variogram, --neighbours and the like apply only to kriging";
             return Err(BadUsage(format!("{flags}, not to --model {}", self.model)));
         }
-        let contender = Contender::named(&self.model, Contender::CANDIDATES, context.seed);
+        let candidates = self.candidates.map_or(Contender::CANDIDATES, usize::from);
+        let contender = Contender::named(&self.model, candidates, context.seed);
         contender.map(Some).map_err(|error| BadUsage(error.to_string()))
     }
 }
@@ -50,11 +59,14 @@ impl CovariateColumns {
         table: &Table,
         samples: &Samples,
         except: &[String],
+        context: &Context,
     ) -> Result<Covariates> {
-        Ok(match self.covariates.as_deref() {
+        let covariates = match self.covariates.as_deref() {
             None => Covariates::read_others(reader, table, samples, except),
             Some([only]) if only.eq_ignore_ascii_case("none") => Covariates::new(),
             Some(names) => Covariates::read(reader, table, samples, names)?,
-        })
+        };
+        covariates.notes().for_each(|note| context.note(note));
+        Ok(covariates)
     }
 }

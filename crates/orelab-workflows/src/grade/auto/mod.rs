@@ -93,7 +93,7 @@ impl Auto {
         Self { trees, ..self }
     }
 
-    /// What the inner folds hold out. By default, whole holes.
+    /// What the inner folds hold out. By default, whole holes, or squares where there are none.
     pub fn holding(self, holding: Holding) -> Self {
         Self { holding, ..self }
     }
@@ -147,7 +147,7 @@ impl Auto {
             evidence,
             learners: self.learn(&inputs, grades, self.trees)?,
             weights,
-            errors: ErrorBands::new(grades, blend(&held_out, weights).view())?,
+            errors: ErrorBands::new(grades, blend(&held_out, weights).view(), true)?,
         })
     }
 
@@ -278,7 +278,7 @@ impl FittedRegressor for AutoModel {
             let Columns { kriged, estimates, all } = self.evidence.columns(&points)?;
             let inputs = Inputs([kriged, estimates, all, self.evidence.geometry(&points)?]);
             let blended = blend(&self.learners.estimates(&inputs)?, self.weights);
-            values.extend(blended.iter().map(|&estimate| self.errors.within_samples(estimate)));
+            values.extend(blended.iter().map(|&estimate| self.errors.estimate(estimate)));
         }
         Ok(Prediction::new(Array1::from(values).insert_axis(Axis(1))))
     }

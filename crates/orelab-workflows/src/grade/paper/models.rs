@@ -2,13 +2,14 @@ use std::fmt::Debug;
 
 use orelab_core::{BoxedRegressor, Regressor, Result, Training, Transform};
 use orelab_geostat::kriging::{Kriging, KrigingModel, Neighbourhood};
-use orelab_geostat::variography::{Lags, LeastSquaresFit, Shape};
-use orelab_learn::{Bagging, Booster, Gamma, GradientBoosting, Knn, MaxFeatures, Metric};
+use orelab_geostat::variography::{AutomaticFit, Lags, LeastSquaresFit, Shape};
+use orelab_learn::{BaggedKnn, Booster, Gamma, GradientBoosting, MaxFeatures, Metric};
 use orelab_learn::{Pipeline, RandomForest, ScaledTargets, StandardScaler, SvmKernel, Svr};
 use orelab_validation::Grid;
 use serde::{Deserialize, Serialize};
 
 const LAGS: usize = 16;
+const FEW_SAMPLES: usize = 100;
 const MAX_IN_ONE_SYSTEM: usize = 5_000;
 const NEIGHBOURS_OTHERWISE: usize = 64;
 /// Polynomial kernels under a high cost would take tens of millions.
@@ -17,7 +18,8 @@ const SVR_STEPS: usize = 1_000_000;
 /// Ordinary kriging as the paper does it: one spherical structure and a nugget, fitted to an
 /// omnidirectional Matheron variogram of 16 lags.
 ///
-/// Every sample informs every target; past 5,000 samples, the 64 nearest do.
+/// Every sample informs every target; past 5,000 samples, the 64 nearest do. Up to 100 samples
+/// that fill too few lags get an isotropic [`AutomaticFit`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PaperKriging;
 
@@ -26,9 +28,15 @@ impl Regressor for PaperKriging {
 
     fn train(&self, training: &Training<'_>) -> Result<KrigingModel> {
         training.single_target()?;
-        let experimental = Lags::spanning(&training.features(), LAGS)?.estimate(training)?;
-        let fitted = LeastSquaresFit::new([Shape::Spherical]).fit(&[experimental])?;
-        let kriging = Kriging::new().variogram(fitted.model);
+        let variogram = Lags::spanning(&training.features(), LAGS)
+            .and_then(|lags| lags.estimate(training))
+            .and_then(|lags| LeastSquaresFit::new([Shape::Spherical]).fit(&[lags]));
+        let kriging = Kriging::new().variogram(match variogram {
+            Err(_) if training.rows() <= FEW_SAMPLES => {
+                AutomaticFit::new().isotropic().train(training)?
+            }
+            fitted => fitted?.model,
+        });
         match training.rows() {
             ..=MAX_IN_ONE_SYSTEM => kriging.neighbourhood(Neighbourhood::All),
             _ => kriging.neighbours(NEIGHBOURS_OTHERWISE),
@@ -108,15 +116,11 @@ pub fn search_space(name: &str, seed: u64) -> Option<Vec<Candidate>> {
             .vary("gamma", small_steps, GradientBoosting::gamma)
             .vary("booster", [Booster::Gbtree, Booster::Dart], GradientBoosting::booster)
             .on_z_scores(),
-        "knn" => Space::new(Bagging::new(Knn::new()).seed(seed))
-            .vary("neighbours", [5, 10, 15, 20], |bags, count| {
-                bags.map_estimator(|knn| knn.neighbours(count))
-            })
-            .vary("bags", [20, 30, 40, 50], Bagging::bags)
-            .vary("sample_share", [0.7, 0.8, 0.9, 1.0], Bagging::sample_share)
-            .vary("metric", [Metric::Euclidean, Metric::Manhattan], |bags, metric| {
-                bags.map_estimator(|knn| knn.metric(metric))
-            })
+        "knn" => Space::new(BaggedKnn::new().seed(seed))
+            .vary("neighbours", [5, 10, 15, 20], BaggedKnn::neighbours)
+            .vary("bags", [20, 30, 40, 50], BaggedKnn::bags)
+            .vary("sample_share", [0.7, 0.8, 0.9, 1.0], BaggedKnn::sample_share)
+            .vary("metric", [Metric::Euclidean, Metric::Manhattan], BaggedKnn::metric)
             .on_z_scores(),
         "svr" => Space::new(Svr::new().max_iterations(SVR_STEPS))
             .vary("c", [0.01, 0.1, 1.0, 10.0, 100.0, 500.0], Svr::c)
