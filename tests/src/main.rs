@@ -19,6 +19,7 @@ mod mapping;
 mod models;
 mod rasters;
 mod spectra;
+mod stored_models;
 mod support;
 mod tables;
 mod trees;

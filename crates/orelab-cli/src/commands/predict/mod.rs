@@ -15,7 +15,7 @@ use crate::spectra_input::SpectraOptions;
 /// Apply a saved model to tables, spectra or an image
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  orelab predict iron.orelab core.tsg -o proportions.csv
+  orelab predict iron.orelab hole.tsg -o proportions.csv
   orelab predict fe.orelab points.csv -o fe.csv
   orelab predict clay.orelab LC08_L2SP_098084_20210503_20210508_02_T1 -o clay.tif")]
 pub struct Args {
