@@ -14,8 +14,8 @@ use crate::spectra_input::{SPECTRA_HELP, SpectraOptions};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   orelab convert field/ -o field.csv
-  orelab convert 'hole.tsg#120-135' --grid 400:2500:10 -o ore.sli
-  orelab convert soils.xlsx --unit percent --sensor landsat8 -o bands.csv")]
+  orelab convert 'hole.tsg#20-35' --grid 400:2500:10 -o ore.sli
+  orelab convert soils.csv --unit percent --sensor landsat8 -o bands.csv")]
 pub struct Args {
     #[arg(required = true, value_name = "SPECTRA", help = SPECTRA_HELP)]
     spectra: Vec<OsString>,

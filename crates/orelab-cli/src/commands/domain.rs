@@ -13,7 +13,7 @@ use crate::samples_input::SamplesInput;
 /// order of their mean of the first variable.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  orelab domain composites.csv --values FE,SI,Lito -o domains
+  orelab domain composites.csv --values Fe,SiO2,Lito -o domains
   orelab krige domains/domains.csv --value FE --domain-column domain --blocks 25,25,10 -o fe.csv")]
 pub struct Args {
     /// The variables. A column of text holds categories

@@ -14,7 +14,7 @@ use crate::spectra_input::SpectraOptions;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   orelab iron fit --hematite hematite/ --ochreous ochreous/ --vitreous vitreous/ -o iron.orelab
-  orelab iron fit --hematite 'hole.tsg#3.2-3.4' --ochreous lib.csv#OG1 lib.csv#OG2 \\
+  orelab iron fit --hematite 'hole.tsg#3-5' --ochreous lib.csv#OG1 lib.csv#OG2 \\
       --vitreous lib.csv#VG1 --other lib.csv#kaolinite -o iron.orelab
   orelab predict iron.orelab hole.tsg -o proportions.csv")]
 #[command(
