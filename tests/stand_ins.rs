@@ -46,7 +46,7 @@ fn drillholes(folder: &Path) -> Written {
     drilling.write(folder)?;
     let composites = Compositor::new(8.0).composite(&drilling.drillholes)?;
     let mut table = "hole,from,to,x,y,z,Cu,Au,Zn,Fe,SiO2,Al2O3,Lito\n".to_owned();
-    let mut assays = "hole,from,to,Cu,Au,Fe,SiO2,Al2O3,Lito\n".to_owned();
+    let mut assays = "sample,hole,from,to,Cu,Au,Fe,SiO2,Al2O3,Lito\n".to_owned();
     for row in (0..composites.len()).filter(|&row| composites.grades[[row, 0]].is_finite()) {
         let [x, y, z] = [0, 1, 2].map(|axis| composites.positions[[row, axis]]);
         let [cu, au, s] = [0, 1, 2].map(|assay| composites.grades[[row, assay]]);
@@ -55,7 +55,7 @@ fn drillholes(folder: &Path) -> Written {
         let (fe, rock) = (48.0 + 12.0 * cu.sqrt(), if cu > 0.4 { "ore" } else { "waste" });
         let iron = format!("{fe},{},{},{rock}", 4.0 / s, 1.0 + au);
         table += &format!("{interval},{x},{y},{z},{cu},{au},{s},{iron}\n");
-        assays += &format!("{interval},{cu},{au},{iron}\n");
+        assays += &format!("S{row},{interval},{cu},{au},{iron}\n");
     }
     fs::write(
         folder.join("lithology.csv"),

@@ -69,7 +69,7 @@ fn seeds() -> Outcome<Vec<Vec<u8>>> {
     let mut models = table_models(&table)?;
 
     let domaining = Domaining::new().domains(2);
-    let study = Study::run(&domaining, &SampleReader::new(), &table, &["Cu", "rock"], monitor)?;
+    let study = Study::new(domaining).run(&table, &["Cu", "rock"], monitor)?;
     models.push(Model::Domains(study.saved().into()));
 
     let ore = IronOre::new().members(1).wavelengths(&wavelengths());

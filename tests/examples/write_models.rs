@@ -12,15 +12,13 @@ use orelab::learn::{BaggedKnn, KnnClassifier, Pipeline, Ridge, ScaledTargets, St
 use orelab::spectra::{Sensor, write_table};
 use orelab::table::Table;
 use orelab::validation::Search;
-use orelab::workflows::block_model::WithDiagnostics;
 use orelab::workflows::calibration::{Calibration, simulated};
-use orelab::workflows::grade::{Contender, ResidualKriging};
+use orelab::workflows::domaining;
+use orelab::workflows::grade::ResidualKriging;
 use orelab::workflows::iron::{IronBoomerang, Method};
 use orelab::workflows::model_file::Model;
-use orelab::workflows::samples::SampleReader;
 use orelab::workflows::simulate::{IronOre, Layout, Planted};
 use orelab::workflows::tabular::{Recipe, TableFit};
-use orelab::workflows::domaining;
 use orelab::{Monitor, prelude::*};
 
 type Written<T = ()> = Result<T, Box<dyn Error>>;
@@ -65,10 +63,13 @@ fn of_samples(folder: &Path) -> Written {
 
     let prepared = ["normal-scores".parse()?, "pca:2".parse()?];
     let mut regressors = vec![
-        ("prepared-bags", small("idw")?.settings(["bags=2".parse()?]).steps(prepared).regressor(None)?),
+        (
+            "prepared-bags",
+            small("idw")?.settings(["bags=2".parse()?]).steps(prepared).regressor(None)?,
+        ),
         ("bagged-knn", BaggedKnn::new().bags(2).boxed()),
         ("search", Search::new(vec![ScaledTargets::new(Ridge::new())]).boxed()),
-        ("interval", Contender::new("residuals", ResidualKriging::new(Ridge::new())).boxed()),
+        ("residual-kriging", ResidualKriging::new(Ridge::new()).boxed()),
     ];
     for name in Recipe::regressor_names() {
         regressors.push((name, small(name)?.regressor(None)?));
@@ -77,7 +78,10 @@ fn of_samples(folder: &Path) -> Written {
         save(name, fit("Cu").regress(&table, &regressor)?.model)?;
     }
     let by_domain = ByDomain::new(Kriging::new().block(Block::new([10.0; 3])));
-    save("by-domain", fit("Cu").features(["x", "y", "z", "unit"]).regress(&table, &by_domain)?.model)?;
+    save(
+        "by-domain",
+        fit("Cu").features(["x", "y", "z", "unit"]).regress(&table, &by_domain)?.model,
+    )?;
 
     for name in Recipe::classifier_names() {
         let fitted = fit("rock").classify(&table, &small(name)?.classifier(None)?)?;
@@ -86,8 +90,8 @@ fn of_samples(folder: &Path) -> Written {
     let search = Search::new(vec![Pipeline::new([StandardScaler.boxed()], KnnClassifier::new())]);
     save("search-classes", fit("rock").classify(&table, &search)?.model)?;
 
-    let (settings, reader) = (Domaining::new().domains(2), SampleReader::new());
-    let study = domaining::Study::run(&settings, &reader, &table, &["Cu", "rock"], Monitor::default())?;
+    let settings = Domaining::new().domains(2);
+    let study = domaining::Study::new(settings).run(&table, &["Cu", "rock"], Monitor::default())?;
     Ok(Model::Domains(study.saved().into()).save(folder.join("domains.orelab"))?)
 }
 
@@ -115,6 +119,7 @@ fn of_spectra(folder: &Path) -> Written {
     let text = "clay,500,600,700,800\n1,.1,.2,.3,.3\n2,.1,.3,.3,.4\n4,.2,.3,.5,.4\n3,.1,.2,.4,.5\n";
     let (table, fit) = (Table::from_bytes("simulated.csv", text)?, TableFit::new(["clay"]));
     let steps = ["absorbance".parse()?, "msc".parse()?, "smooth:3".parse()?];
-    let regressor = Recipe::new("ridge").steps(steps).regressor(fit.wavelengths(&table)?.as_deref())?;
+    let regressor =
+        Recipe::new("ridge").steps(steps).regressor(fit.wavelengths(&table)?.as_deref())?;
     Ok(save("preprocessed", Model::Table(fit.regress(&table, &regressor)?.model))?)
 }

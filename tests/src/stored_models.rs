@@ -3,8 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use approx::relative_eq;
+use orelab::geostat::kriging::Kriging;
 use orelab::table::Table;
+use orelab::workflows::block_model::WithDiagnostics;
 use orelab::workflows::model_file::FORMAT_VERSION;
+use orelab::workflows::tabular::TableFit;
 use orelab::{FittedClassifier, FittedRegressor, FittedTransform};
 use serde::de::DeserializeOwned;
 
@@ -30,13 +33,16 @@ fn every_stored_model_predicts_what_it_did() {
     for model in fixtures() {
         let input = model.with_file_name("input.csv");
         scratch.run(&format!("predict '{}' '{}' -o now.csv", model.display(), input.display()));
-        let [then, now] = [model.with_extension("csv"), scratch.path("now.csv")].map(|path| Table::read(path).unwrap());
+        let [then, now] = [model.with_extension("csv"), scratch.path("now.csv")]
+            .map(|path| Table::read(path).unwrap());
         assert_eq!(then.row_count(), now.row_count());
         for column in then.columns() {
             for (then, now) in column.texts().zip(now.column(column.name()).unwrap().texts()) {
                 let same = match (then.parse::<f64>(), now.parse::<f64>()) {
                     // Some models predict in single precision, which processors round differently.
-                    (Ok(then), Ok(now)) => relative_eq!(then, now, epsilon = 1e-7, max_relative = 1e-5),
+                    (Ok(then), Ok(now)) => {
+                        relative_eq!(then, now, epsilon = 1e-7, max_relative = 1e-5)
+                    }
                     _ => then == now,
                 };
                 assert!(same, "{}: {} was {then}, and is {now}", model.display(), column.name());
@@ -56,7 +62,8 @@ fn kinds<Boxed: DeserializeOwned>() -> Vec<String> {
 #[test]
 fn every_kind_of_model_is_stored_in_the_present_format() {
     let files = fixtures().into_iter().map(|path| std::fs::read(path).unwrap());
-    let present: Vec<u8> = files.filter(|bytes| bytes[8..12] == FORMAT_VERSION.to_le_bytes()).flatten().collect();
+    let present: Vec<u8> =
+        files.filter(|bytes| bytes[8..12] == FORMAT_VERSION.to_le_bytes()).flatten().collect();
     let mut kinds = [
         kinds::<Box<dyn FittedRegressor>>(),
         kinds::<Box<dyn FittedClassifier>>(),
@@ -64,8 +71,20 @@ fn every_kind_of_model_is_stored_in_the_present_format() {
         ["table", "domains", "iron", "calibration"].map(String::from).to_vec(),
     ]
     .concat();
+    // These wrap a model as it fills blocks, and `TableFit` does not take them.
+    kinds.retain(|kind| {
+        !["block_average", "kriging_with_diagnostics", "with_interval"].contains(&&**kind)
+    });
     // MessagePack starts a map of one entry, and then its short key, with these two bytes.
     let key = |kind: &str| [&[0x81, 0xa0 + kind.len() as u8], kind.as_bytes()].concat();
     kinds.retain(|kind| memchr::memmem::find(&present, &key(kind)).is_none());
     assert!(kinds.is_empty(), "no model file holds {kinds:?}");
+}
+
+#[test]
+fn a_model_that_could_not_be_opened_again_is_refused_when_it_is_fitted() {
+    let table = Table::from_bytes("a.csv", "x,y,Fe\n0,0,60\n5,0,61\n0,5,63\n").unwrap();
+    let kriging = Kriging::new().variogram("spherical(1, 20)".parse().unwrap());
+    assert!(TableFit::new(["Fe"]).regress(&table, &kriging).is_ok());
+    assert!(TableFit::new(["Fe"]).regress(&table, &WithDiagnostics(kriging)).is_err());
 }

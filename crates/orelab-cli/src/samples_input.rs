@@ -40,7 +40,7 @@ impl SamplesInput {
         if let Some(codes) = &self.missing {
             rules = rules.missing_codes(codes.iter().copied());
         }
-        SampleReader::new().columns(self.columns.clone().unwrap_or_default()).rules(rules)
+        SampleReader::new().columns(self.columns.clone().unwrap_or_default()).assay_rules(rules)
     }
 
     /// Reads the table, and tells the user what was mended.

@@ -135,6 +135,22 @@ impl Error {
         Err(Self::Parameter { name, value, requirement })
     }
 
+    /// Checks the width of the array that `what` names.
+    ///
+    /// # Errors
+    /// [`Error::ColumnCount`] if it is not as expected.
+    pub fn require_columns(what: &'static str, expected: usize, found: usize) -> Result<()> {
+        if expected == found { Ok(()) } else { Err(Self::ColumnCount { what, expected, found }) }
+    }
+
+    /// Checks the length of the array that `what` names.
+    ///
+    /// # Errors
+    /// [`Error::RowCount`] if it is not as expected.
+    pub fn require_rows(what: &'static str, expected: usize, found: usize) -> Result<()> {
+        if expected == found { Ok(()) } else { Err(Self::RowCount { what, expected, found }) }
+    }
+
     /// Checks one invariant of a loaded model.
     ///
     /// # Errors

@@ -9,14 +9,6 @@ pub(crate) fn all_finite(values: &ArrayRef2<f64>) -> bool {
     values.fold(true, |finite, value| finite & value.is_finite())
 }
 
-pub(crate) fn check_columns(what: &'static str, expected: usize, found: usize) -> Result<()> {
-    if expected == found { Ok(()) } else { Err(Error::ColumnCount { what, expected, found }) }
-}
-
-pub(crate) fn check_rows(what: &'static str, expected: usize, found: usize) -> Result<()> {
-    if expected == found { Ok(()) } else { Err(Error::RowCount { what, expected, found }) }
-}
-
 /// Gives `model` the finite rows, in row-major order, and marks the others as missing.
 pub(crate) fn on_finite_rows(
     features: &ArrayRef2<f64>,
@@ -24,7 +16,7 @@ pub(crate) fn on_finite_rows(
     output_count: usize,
     model: impl FnOnce(ArrayView2<'_, f64>) -> Result<Prediction>,
 ) -> Result<Prediction> {
-    check_columns("features", feature_count, features.ncols())?;
+    Error::require_columns("features", feature_count, features.ncols())?;
     let run = |rows: &ArrayRef2<f64>| {
         if rows.nrows() == 0 {
             return Ok(Prediction::new(Array2::zeros((0, output_count))));
@@ -55,10 +47,10 @@ pub(crate) fn on_finite_rows(
 
 fn check_shape(prediction: &Prediction, rows: usize, columns: usize) -> Result<()> {
     for array in std::iter::once(&prediction.values).chain(&prediction.variances) {
-        check_rows("model's answers", rows, array.nrows())?;
-        check_columns("model's answers", columns, array.ncols())?;
+        Error::require_rows("model's answers", rows, array.nrows())?;
+        Error::require_columns("model's answers", columns, array.ncols())?;
     }
-    check_rows("model's statuses", rows, prediction.statuses.len())
+    Error::require_rows("model's statuses", rows, prediction.statuses.len())
 }
 
 /// Keeps the promise that an estimated row is finite, whatever the model did with a huge input.

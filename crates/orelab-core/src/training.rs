@@ -3,7 +3,7 @@ use std::borrow::Cow;
 use ndarray::{Array2, ArrayRef, ArrayRef2, ArrayView1, ArrayView2, Axis, CowRepr};
 use ndarray::{ArrayBase, Dimension, Ix2};
 
-use crate::rows::{all_finite, check_columns, check_rows};
+use crate::rows::all_finite;
 use crate::{Error, Monitor, Result};
 
 /// Classes are numbered from 0, and below this.
@@ -51,7 +51,7 @@ impl<'a, Y> Training<'a, Y> {
     /// # Errors
     /// [`Error::RowCount`] unless there is one group number per sample.
     pub fn with_groups(self, groups: &'a [usize]) -> Result<Self> {
-        check_rows("groups", self.rows(), groups.len())?;
+        Error::require_rows("groups", self.rows(), groups.len())?;
         Ok(Self { groups: Some(Cow::Borrowed(groups)), ..self })
     }
 
@@ -65,7 +65,7 @@ impl<'a, Y> Training<'a, Y> {
     /// # Errors
     /// If the features are empty, not finite, or of another length.
     pub fn with_features(self, features: Array2<f64>) -> Result<Self> {
-        check_rows("features", self.rows(), features.nrows())?;
+        Error::require_rows("features", self.rows(), features.nrows())?;
         Ok(Self { features: checked("features", features.into())?, ..self })
     }
 
@@ -141,7 +141,7 @@ impl<'a> Training<'a> {
         }
         Error::require(columns.ndim() == 2, "the targets' axis count", targets.ndim(), "1 or 2")?;
         let columns = columns.into_dimensionality::<Ix2>().map_err(Error::other)?;
-        check_rows("targets", features.nrows(), columns.nrows())?;
+        Error::require_rows("targets", features.nrows(), columns.nrows())?;
         Self::from_parts(features, Targets(checked("targets", columns.into())?))
     }
 
@@ -155,7 +155,7 @@ impl<'a> Training<'a> {
     /// # Errors
     /// [`Error::ColumnCount`] if there are several.
     pub fn single_target(&self) -> Result<ArrayView1<'_, f64>> {
-        check_columns("targets", 1, self.answers.0.ncols())?;
+        Error::require_columns("targets", 1, self.answers.0.ncols())?;
         Ok(self.answers.0.column(0))
     }
 
@@ -164,7 +164,7 @@ impl<'a> Training<'a> {
     /// # Errors
     /// If the targets are empty, not finite, or of another length.
     pub fn with_targets(&self, targets: Array2<f64>) -> Result<Training<'_>> {
-        check_rows("targets", self.rows(), targets.nrows())?;
+        Error::require_rows("targets", self.rows(), targets.nrows())?;
         Ok(self.borrowed_with(Targets(checked("targets", targets.into())?)))
     }
 
@@ -184,7 +184,7 @@ impl<'a> Training<'a, Labels<'a>> {
     /// # Errors
     /// As [`Training::new`]; [`Error::SingleClass`]; or a class of [`MAX_CLASSES`] or more.
     pub fn labelled(features: &'a ArrayRef2<f64>, classes: &'a [usize]) -> Result<Self> {
-        check_rows("labels", features.nrows(), classes.len())?;
+        Error::require_rows("labels", features.nrows(), classes.len())?;
         let highest = classes.iter().copied().max().unwrap_or(0);
         let limit = format_args!("below {MAX_CLASSES}");
         Error::require(highest < MAX_CLASSES, "a class number", highest, limit)?;

@@ -2,7 +2,6 @@ use ndarray::{Array1, Array2, ArrayRef1, ArrayRef2, Axis, Zip};
 use orelab_numeric::linalg::matmul;
 
 use crate::Result;
-use crate::error::check_columns;
 
 /// Under about 0.001 radians, an arc cosine has lost half its digits.
 const NEARLY_PARALLEL: f64 = 1.0 - 1e-6;
@@ -22,7 +21,7 @@ const NEARLY_PARALLEL: f64 = 1.0 - 1e-6;
 /// # Ok::<(), orelab_mixing::Error>(())
 /// ```
 pub fn spectral_angle(first: &ArrayRef1<f64>, second: &ArrayRef1<f64>) -> Result<f64> {
-    check_columns("spectra", first.len(), second.len())?;
+    orelab_core::Error::require_columns("spectra", first.len(), second.len())?;
     Ok(angle(first, second))
 }
 
@@ -51,7 +50,7 @@ pub fn spectral_angles(
     spectra: &ArrayRef2<f64>,
     references: &ArrayRef2<f64>,
 ) -> Result<Array2<f64>> {
-    check_columns("spectra", references.ncols(), spectra.ncols())?;
+    orelab_core::Error::require_columns("spectra", references.ncols(), spectra.ncols())?;
     let lengths = |rows: &ArrayRef2<f64>| -> Array1<f64> {
         Zip::from(rows.axis_iter(Axis(0))).par_map_collect(|row| row.dot(&row).sqrt())
     };

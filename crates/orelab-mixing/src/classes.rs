@@ -3,7 +3,7 @@ use std::ops::Range;
 use ndarray::{Array2, ArrayRef2, ArrayView2, Axis, concatenate, s};
 use serde::{Deserialize, Serialize};
 
-use crate::error::{check_columns, check_size};
+use crate::error::check_size;
 use crate::{MixingLaw, Result};
 
 /// Endmembers in classes, such as several hematites and several goethites.
@@ -48,7 +48,7 @@ impl EndmemberClasses {
         }
         let (mut rows, mut end) = (Vec::new(), 0);
         for class in classes {
-            check_columns("endmembers", classes[0].ncols(), class.ncols())?;
+            orelab_core::Error::require_columns("endmembers", classes[0].ncols(), class.ncols())?;
             rows.push(end..end + class.nrows());
             end += class.nrows();
         }
@@ -85,7 +85,7 @@ impl EndmemberClasses {
     /// # Errors
     /// As [`mix`](Self::mix), or past [`MAX_VALUES`](crate::MAX_VALUES) values.
     pub fn mix_all(&self, proportions: &ArrayRef2<f64>) -> Result<Mixtures> {
-        check_columns("proportions", self.rows.len(), proportions.ncols())?;
+        orelab_core::Error::require_columns("proportions", self.rows.len(), proportions.ncols())?;
         let (each, bands) = (proportions.nrows(), self.linear.ncols());
         let count = self.combination_count().saturating_mul(each);
         let size = count.saturating_mul(bands.max(self.rows.len()));
@@ -108,7 +108,7 @@ impl EndmemberClasses {
     /// # Errors
     /// Unless there is one column per member.
     pub fn totals(&self, weights: &ArrayRef2<f64>) -> Result<Array2<f64>> {
-        check_columns("weights", self.linear.nrows(), weights.ncols())?;
+        orelab_core::Error::require_columns("weights", self.linear.nrows(), weights.ncols())?;
         let total =
             |(row, class): (usize, usize)| weights.slice(s![row, self.rows[class].clone()]).sum();
         Ok(Array2::from_shape_fn((weights.nrows(), self.rows.len()), total))

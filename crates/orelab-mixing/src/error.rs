@@ -40,13 +40,6 @@ impl From<Error> for orelab_core::Error {
     }
 }
 
-pub(crate) fn check_columns(what: &'static str, expected: usize, found: usize) -> Result<()> {
-    if expected == found {
-        return Ok(());
-    }
-    Err(orelab_core::Error::ColumnCount { what, expected, found }.into())
-}
-
 pub(crate) fn check_size(what: &'static str, size: usize, advice: &'static str) -> Result<()> {
     if size <= MAX_VALUES {
         return Ok(());

@@ -2,7 +2,6 @@ use ndarray::{Array2, ArrayRef2};
 use orelab_numeric::linalg::matmul;
 use serde::{Deserialize, Serialize};
 
-use crate::error::check_columns;
 use crate::{Error, Result};
 
 /// Proportions typed to a few decimals, such as thirds, miss a sum of 1 by up to this.
@@ -76,7 +75,7 @@ impl MixingLaw {
         linear: &ArrayRef2<f64>,
         proportions: &ArrayRef2<f64>,
     ) -> Result<Array2<f64>> {
-        check_columns("proportions", linear.nrows(), proportions.ncols())?;
+        orelab_core::Error::require_columns("proportions", linear.nrows(), proportions.ncols())?;
         let is_mixture = |row: ndarray::ArrayView1<'_, f64>| {
             row.iter().all(|&share| share >= 0.0) && (row.sum() - 1.0).abs() <= SUM_TOLERANCE
         };

@@ -7,7 +7,6 @@ use orelab_numeric::linalg::{Svd, matmul};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::error::check_columns;
 use crate::{Constraint, MixingLaw, Result};
 
 /// Spectra that are solved together, while they are in the cache.
@@ -83,7 +82,11 @@ impl Unmixer {
     /// # Errors
     /// Unless they are finite, with one column per band.
     pub fn baseline(self, shapes: &ArrayRef2<f64>) -> Result<Self> {
-        check_columns("baseline's shapes", self.linear.ncols(), shapes.ncols())?;
+        orelab_core::Error::require_columns(
+            "baseline's shapes",
+            self.linear.ncols(),
+            shapes.ncols(),
+        )?;
         let baseline = orelab_core::Training::from_features(shapes)?.features().to_owned();
         Ok(Self { baseline, ..self })
     }
@@ -93,7 +96,7 @@ impl Unmixer {
     /// # Errors
     /// If the spectra have other bands than the endmembers.
     pub fn unmix(&self, spectra: &ArrayRef2<f64>) -> Result<Unmixing> {
-        check_columns("spectra", self.linear.ncols(), spectra.ncols())?;
+        orelab_core::Error::require_columns("spectra", self.linear.ncols(), spectra.ncols())?;
         let mut weights = Array2::from_elem((spectra.nrows(), self.linear.nrows()), f64::NAN);
         let mut residuals = orelab_memory::matrix(spectra.nrows(), spectra.ncols());
         let mut rmse = Array1::from_elem(spectra.nrows(), f64::NAN);

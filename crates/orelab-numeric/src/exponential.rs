@@ -1,3 +1,5 @@
+use std::ops::{Add, Mul, Sub};
+
 /// `eˣ` to a few units in the last place. It is 0 below -708, and levels off above 709.
 ///
 /// It has no branch or library call, so a loop over it vectorises; and nothing is fused, so every
@@ -8,8 +10,21 @@
 /// ```
 #[inline(always)]
 pub fn exp(x: f64) -> f64 {
-    /// Adding this rounds to an integer, and leaves that integer in the low bits.
-    const ROUNDER: f64 = (3_u64 << 51) as f64;
+    let found = exp_lanes(x.clamp(-708.0, 709.0), |k| f64::from_bits(k.to_bits() << 52));
+    if x < -708.0 { 0.0 } else { found }
+}
+
+/// [`exp`] for a vector type, whose lanes must lie from -708 to 709. `to_exponent` shifts the bits
+/// of each lane left by 52.
+#[doc(hidden)]
+#[inline(always)]
+pub fn exp_lanes<V>(x: V, to_exponent: impl FnOnce(V) -> V) -> V
+where
+    V: Copy + Add<Output = V> + Sub<Output = V> + Mul<Output = V>,
+    V: Add<f64, Output = V> + Sub<f64, Output = V> + Mul<f64, Output = V>,
+{
+    /// Adding this rounds to an integer, and leaves that integer's biased exponent in the low bits.
+    const ROUNDER: f64 = (3_u64 << 51) as f64 + 1023.0;
     /// ln 2 in two parts, the first short enough for its multiples to be exact.
     const LN_2: (f64, f64) = (0.693_145_751_953_125, 1.428_606_820_309_417_3e-6);
     const TAYLOR: [f64; 13] = {
@@ -21,16 +36,18 @@ pub fn exp(x: f64) -> f64 {
         terms
     };
 
-    let bounded = x.clamp(-708.0, 709.0);
-    let rounded = bounded * std::f64::consts::LOG2_E + ROUNDER;
+    let rounded = x * std::f64::consts::LOG2_E + ROUNDER;
     let doublings = rounded - ROUNDER;
-    let r = bounded - doublings * LN_2.0 - doublings * LN_2.1;
+    let r = x - doublings * LN_2.0 - doublings * LN_2.1;
     let (r2, r4) = (r * r, r * r * (r * r));
-    let four =
-        |at: usize| TAYLOR[at] + TAYLOR[at + 1] * r + (TAYLOR[at + 2] + TAYLOR[at + 3] * r) * r2;
-    let series = four(0) + (four(4) + (four(8) + TAYLOR[12] * r4) * r4) * r4;
-    let power_of_two = f64::from_bits(rounded.to_bits().wrapping_add(1023) << 52);
-    if x < -708.0 { 0.0 } else { series * power_of_two }
+    // A closure might not be inlined, and would then lose the caller's vector instructions.
+    macro_rules! four_terms {
+        ($at:literal) => {
+            r * TAYLOR[$at + 1] + TAYLOR[$at] + (r * TAYLOR[$at + 3] + TAYLOR[$at + 2]) * r2
+        };
+    }
+    let series = four_terms!(0) + (four_terms!(4) + (four_terms!(8) + r4 * TAYLOR[12]) * r4) * r4;
+    series * to_exponent(rounded)
 }
 
 #[cfg(test)]

@@ -76,10 +76,7 @@ impl ConstrainedLeastSquares {
     /// # Errors
     /// [`Error::ColumnCount`] unless the observations are as long as a component.
     pub fn solve_rows(&self, observations: &ArrayRef2<f64>) -> Result<Array2<f64>> {
-        let (expected, found) = (self.components.ncols(), observations.ncols());
-        if expected != found {
-            return Err(Error::ColumnCount { what: "observations", expected, found });
-        }
+        Error::require_columns("observations", self.components.ncols(), observations.ncols())?;
         let mut rows = matmul(observations, &self.components.t()).map_err(failed("unmixing"))?;
         rows.outer_iter_mut().into_par_iter().with_min_len(64).for_each_init(
             || ActiveSet::new(self),

@@ -9,7 +9,7 @@ mod normal_scores;
 pub mod order;
 mod z_scores;
 
-pub use exponential::exp;
+pub use exponential::{exp, exp_lanes};
 pub use k_means::{Clusters, KMeans};
 pub use normal_scores::NormalScores;
 pub use orelab_linalg as linalg;

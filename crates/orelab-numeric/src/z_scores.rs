@@ -94,10 +94,7 @@ impl ZScores {
 
     fn map(&self, from: &ArrayRef2<f64>, f: impl Fn(f64, f64, f64) -> f64) -> Result<Array2<f64>> {
         self.validate()?;
-        let (expected, found) = (self.columns(), from.ncols());
-        if expected != found {
-            return Err(Error::ColumnCount { what: "values", expected, found });
-        }
+        Error::require_columns("values", self.columns(), from.ncols())?;
         let mut to = from.as_standard_layout().into_owned();
         Zip::from(&mut to)
             .and_broadcast(&self.means)

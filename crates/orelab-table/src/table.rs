@@ -224,7 +224,7 @@ pub fn nearest_name<'n>(
     let scored =
         names.into_iter().map(|name| (strsim::jaro_winkler(&wanted, &simplified(name)), name));
     let (score, nearest) = scored.min_by(|a, b| b.0.total_cmp(&a.0))?;
-    (score > 0.75).then_some(nearest)
+    (score > 0.8).then_some(nearest)
 }
 
 /// A name in lower case, without the signs that people put between words.

@@ -77,10 +77,7 @@ impl CrossValidation {
         let variances = parts.iter().map(|part| Some(part.variances.as_ref()?.view()));
         predicted.variances = variances.collect::<Option<_>>().map(join).transpose()?;
         crate::check_length("predictions", rows.len(), predicted.values.nrows())?;
-        let (expected, found) = (observed.ncols(), predicted.values.ncols());
-        if expected != found {
-            return Err(Error::ColumnCount { what: "predictions", expected, found });
-        }
+        Error::require_columns("predictions", observed.ncols(), predicted.values.ncols())?;
         let numbers =
             folds.iter().zip(0..).flat_map(|(fold, index)| fold.test.iter().map(move |_| index));
         Ok(Self { rows, folds: numbers.collect(), observed, predicted })

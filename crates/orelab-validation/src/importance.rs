@@ -31,10 +31,7 @@ pub fn permutation_importance(
 ) -> Result<Vec<Importance>> {
     Error::require(repeats > 0, "repeats", repeats, "at least 1")?;
     let (features, observed) = (held_out.features(), held_out.targets());
-    let (expected, found) = (model.target_count(), observed.ncols());
-    if expected != found {
-        return Err(Error::ColumnCount { what: "targets", expected, found });
-    }
+    Error::require_columns("targets", model.target_count(), observed.ncols())?;
     let rmse = |features: &ndarray::ArrayRef2<f64>| -> Result<f64> {
         let errors = model.predict(features)?.values - observed;
         Ok(mean(errors.iter().filter(|error| !error.is_nan()).map(|error| error * error)).sqrt())

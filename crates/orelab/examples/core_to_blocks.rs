@@ -11,7 +11,9 @@ use orelab::geostat::blocks::{BlockGrid, BlockModel, Density, LengthUnit, Summar
 use orelab::geostat::domaining::Domaining;
 use orelab::geostat::kriging::{ByDomain, Kriging};
 use orelab::table::Table;
-use orelab::workflows::block_model::{Domains, Estimator, collar_surface, figures, write_blocks};
+use orelab::workflows::block_model::{
+    DomainColumn, Estimator, collar_surface, figures, write_blocks,
+};
 use orelab::workflows::{domaining, iron::IronLog, samples::SampleReader, simulate::IronDeposit};
 
 fn core_to_blocks(folder: &Path) -> Result<Summary, Box<dyn Error>> {
@@ -27,18 +29,22 @@ fn core_to_blocks(folder: &Path) -> Result<Summary, Box<dyn Error>> {
     let composites = folder.join("composites.csv");
     Compositor::new(2.0).composite(&import.read()?.drillholes)?.write(&composites)?;
 
-    // Domains, from both.
+    // DomainColumn, from both.
     let (reader, composites) = (SampleReader::new(), Table::read(composites)?);
     let names = ["Fe", "hematite", "ochreous", "vitreous"];
-    domaining::Study::run(&Domaining::new(), &reader, &composites, &names, Monitor::default())?
-        .write(&composites, "Simulated domains", folder.join("domains"))?;
+    domaining::Study::new(Domaining::new()).run(&composites, &names, Monitor::default())?.write(
+        &composites,
+        "Simulated domains",
+        folder.join("domains"),
+    )?;
 
     // Each domain is kriged from its own samples, with its own variogram.
     let table = Table::read(folder.join("domains/domains.csv"))?;
     let iron = reader.read(&table, &["Fe"])?;
     let grid = BlockGrid::covering(&iron.points, [25.0, 25.0, 4.0], 0.0, None)?;
     let kriging = ByDomain::new(Kriging::new().block(grid.block())).assign_by_nearest_sample();
-    let model = Domains::read(&table, &iron, "domain")?.fit(&kriging, &iron, Monitor::default())?;
+    let model =
+        DomainColumn::read(&table, &iron, "domain")?.fit(&kriging, &iron, Monitor::default())?;
 
     let surface = collar_surface(&reader, &table)?;
     let blocks =

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use orelab::geostat::domaining::{Domaining, Method};
-use orelab::workflows::domaining::Study;
+use orelab::workflows::domaining::{Findings, Study};
 
 use crate::context::{BadUsage, Context, protect_inputs};
 use crate::samples_input::SamplesInput;
@@ -56,7 +56,7 @@ enum MethodName {
 
 impl Args {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        for name in Study::FILES {
+        for name in Findings::FILES {
             protect_inputs(&self.output.join(name), [self.input.file()])?;
         }
         let method = match self.method {
@@ -80,8 +80,9 @@ impl Args {
             (self.domains, self.contiguity, context.seed);
 
         let (table, reader) = (self.input.table(context)?, self.input.reader());
-        let study = context
-            .with_progress(|monitor| Study::run(&settings, &reader, &table, &names, monitor))?;
+        let study = context.with_progress(|monitor| {
+            Study::new(settings).reader(reader).run(&table, &names, monitor)
+        })?;
         study.notes().iter().for_each(|note| context.note(note));
         let file = self.input.file().file_name().unwrap_or_default();
         Ok(study.write(&table, &format!("Domains of {}", file.display()), &self.output)?)

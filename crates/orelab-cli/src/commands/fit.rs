@@ -68,7 +68,7 @@ impl Args {
             .assay_rules(self.missing.into_iter().fold(rules, AssayRules::missing_codes))
             .prefer_coordinates(matches!(&*self.model.to_lowercase(), "kriging" | "auto"))
             .features(&self.features)
-            .column_names(self.columns.unwrap_or_default())
+            .columns(self.columns.unwrap_or_default())
             .unit(self.unit);
         let wavelengths = fit.wavelengths(&table)?;
         let recipe =

@@ -9,7 +9,7 @@ use orelab::geostat::blocks::{BlockGrid, top_cut};
 use orelab::geostat::kriging::ByDomain;
 use orelab::table::{AtomicFile, Reader, Table};
 use orelab::workflows::block_model::{
-    Domains, Estimator, kriging_notes, read_targets, status_notes, write_blocks, write_points,
+    DomainColumn, Estimator, kriging_notes, read_targets, status_notes, write_blocks, write_points,
 };
 use orelab::workflows::grade::{BlockAverage, Contender, Covariates, IntervalModel};
 use orelab::workflows::samples::Samples;
@@ -81,7 +81,8 @@ impl Args {
             ));
         }
         self.method.check_values(&table, &self.value, &samples)?;
-        let domains = self.domain_column.as_ref().map(|name| Domains::read(&table, &samples, name));
+        let domains =
+            self.domain_column.as_ref().map(|name| DomainColumn::read(&table, &samples, name));
         let domains = domains.transpose()?;
         let covariates = match (&contender, &domains) {
             (Some(_), None) => {
@@ -124,7 +125,7 @@ struct Job<'a> {
     args: &'a Args,
     context: &'a Context,
     samples: Samples,
-    domains: Option<Domains>,
+    domains: Option<DomainColumn>,
     /// The model, unless it is kriging.
     contender: Option<Contender>,
     covariates: Covariates,

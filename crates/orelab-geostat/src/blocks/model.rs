@@ -136,10 +136,7 @@ impl BlockModel {
         sink: &mut (dyn FnMut(&Piece) -> Result<()> + Send),
     ) -> Result<Summary> {
         let Self { grid, .. } = self;
-        let (expected, found) = (grid.dimensions(), samples.features().ncols());
-        if expected != found {
-            return Err(Error::ColumnCount { what: "samples", expected, found });
-        }
+        Error::require_columns("samples", grid.dimensions(), samples.features().ncols())?;
         Error::require(
             estimator.target_count() > 0,
             "the number of predicted columns",

@@ -44,14 +44,14 @@ impl Domaining {
     /// If a point is not finite, no sample has a value, more domains are asked for than there are
     /// samples, or a parameter is out of bounds.
     pub fn fit(&self, points: &ArrayRef2<f64>, values: &ArrayRef2<f64>) -> Result<Domains> {
-        self.fit_monitored(points, values, Monitor::default())
+        self.train(points, values, Monitor::default())
     }
 
     /// [`fit`](Self::fit), with a progress hook.
     ///
     /// # Errors
     /// As [`fit`](Self::fit), or cancellation.
-    pub fn fit_monitored(
+    pub fn train(
         &self,
         points: &ArrayRef2<f64>,
         values: &ArrayRef2<f64>,

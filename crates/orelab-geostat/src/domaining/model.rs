@@ -72,12 +72,8 @@ impl DomainModel {
         points: &ArrayRef2<f64>,
         values: &ArrayRef2<f64>,
     ) -> Result<Classification> {
-        let (what, expected, found) = ("values", self.variable_count(), values.ncols());
-        if expected != found {
-            return Err(Error::ColumnCount { what, expected, found });
-        } else if points.nrows() != values.nrows() {
-            return Err(Error::RowCount { what, expected: points.nrows(), found: values.nrows() });
-        }
+        Error::require_columns("values", self.variable_count(), values.ncols())?;
+        Error::require_rows("values", points.nrows(), values.nrows())?;
         let Classification { mut probabilities, statuses, .. } = self.classify(points)?;
         let scores = self.encoder.scores(values, &Vec::from_iter(0..values.nrows()));
         for (mut votes, scores) in probabilities.outer_iter_mut().zip(scores.outer_iter()) {

@@ -246,10 +246,7 @@ impl KrigingModel {
     }
 
     fn check_width(&self, found: usize) -> Result<()> {
-        match self.feature_count() {
-            expected if expected == found => Ok(()),
-            expected => Err(Error::ColumnCount { what: "features", expected, found }),
-        }
+        Error::require_columns("features", self.feature_count(), found)
     }
 
     fn solve(

@@ -187,7 +187,7 @@ impl Ellipsoid {
 
     /// The square of [`Self::scaled_distance`], for a lag in each lane of three vectors.
     #[inline(always)]
-    pub fn squared_distance_lanes<S: Simd, V: SimdFloat<S, Element = f64>>(
+    pub(crate) fn squared_distance_lanes<S: Simd, V: SimdFloat<S, Element = f64>>(
         &self,
         lag: [V; 3],
     ) -> V {

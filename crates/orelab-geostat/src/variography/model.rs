@@ -4,7 +4,6 @@ use fearless_simd::prelude::*;
 use orelab_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use super::ellipsoid::squared_length;
 use super::{Ellipsoid, Shape};
 
 /// The most structures in one [`Variogram`], besides the nugget.
@@ -178,18 +177,10 @@ impl Variogram {
         self.structures.iter().fold(0.0, |sum, structure| sum + structure.covariance(lag))
     }
 
-    /// [`Self::covariance`] for a lag in each lane of three vectors: east, north and up.
-    ///
-    /// It takes vectors of any width, and is always inlined: call it from a `#[simd]` function.
+    /// [`Self::covariance`] without the nugget, for a lag in each lane of three vectors: east, north
+    /// and up. It is always inlined: call it from a `#[simd]` function.
     #[inline(always)]
-    pub fn covariance_lanes<S: Simd, V: SimdFloat<S, Element = f64>>(&self, lag: [V; 3]) -> V {
-        let structured = self.structured_covariance_lanes(lag);
-        squared_length(lag).simd_eq(0.0).select(structured + self.nugget, structured)
-    }
-
-    /// As [`Self::covariance_lanes`], without the nugget.
-    #[inline(always)]
-    pub fn structured_covariance_lanes<S: Simd, V: SimdFloat<S, Element = f64>>(
+    pub(crate) fn structured_covariance_lanes<S: Simd, V: SimdFloat<S, Element = f64>>(
         &self,
         lag: [V; 3],
     ) -> V {
@@ -221,16 +212,16 @@ mod tests {
     }
 
     #[test]
-    fn lanes_count_the_nugget_only_at_lag_zero() {
+    fn lanes_give_the_covariance_without_the_nugget() {
         let text =
             "nugget(2) + spherical(3, 60/30/15, azimuth=57, dip=20, roll=25) + gaussian(1, 90)";
         let model: Variogram = text.parse().unwrap();
         let lag = [7.0, -3.0, 2.0];
         for level in [Level::new(), Level::baseline()] {
             let [at_zero, apart] = dispatch!(level, simd => {
-                *model.covariance_lanes(lag.map(|c| f64x2::from_slice(simd, &[0.0, c])))
+                *model.structured_covariance_lanes(lag.map(|c| f64x2::from_slice(simd, &[0.0, c])))
             });
-            assert_eq!(at_zero, 6.0);
+            assert_eq!((at_zero, model.covariance([0.0; 3])), (4.0, 6.0));
             assert_abs_diff_eq!(apart, model.covariance(lag), epsilon = 1e-14);
             assert_abs_diff_eq!(apart, 6.0 - model.gamma(lag), epsilon = 1e-14);
         }

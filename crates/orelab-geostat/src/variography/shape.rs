@@ -74,7 +74,10 @@ impl Shape {
 
     /// [`Self::correlation`] in each lane, given r². Call it from a `#[simd]` function.
     #[inline(always)]
-    pub fn correlation_lanes<S: Simd, V: SimdFloat<S, Element = f64>>(self, r_squared: V) -> V {
+    pub(crate) fn correlation_lanes<S: Simd, V: SimdFloat<S, Element = f64>>(
+        self,
+        r_squared: V,
+    ) -> V {
         match self {
             Self::Spherical => {
                 let r_squared = r_squared.min(1.0);
@@ -100,11 +103,11 @@ const FULL_DECAY: f64 = 150.0;
 /// exp(-x) for x ≥ 0.
 #[inline(always)]
 fn decay<S: Simd, V: SimdFloat<S, Element = f64>>(x: V) -> V {
-    let mut lanes = -x.min(FULL_DECAY);
-    for lane in lanes.as_mut_slice() {
-        *lane = orelab_numeric::exp(*lane);
-    }
-    lanes
+    orelab_numeric::exp_lanes(
+        -x.min(FULL_DECAY),
+        #[inline(always)]
+        |rounded| V::from_bits(rounded.to_bits() << 52),
+    )
 }
 
 /// The Matérn correlation as a mixture of Gaussians, ∫ uᵛ⁻¹ exp(-u - r²/4u) du / Γ(ν). The

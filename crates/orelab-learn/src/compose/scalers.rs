@@ -99,10 +99,7 @@ impl NormalScoreScalerModel {
     /// # Errors
     /// [`Error::ColumnCount`] for another number of columns.
     pub fn invert(&self, scores: &ArrayRef2<f64>) -> Result<Array2<f64>> {
-        let (expected, found) = (self.columns.len(), scores.ncols());
-        if expected != found {
-            return Err(Error::ColumnCount { what: "scores", expected, found });
-        }
+        Error::require_columns("scores", self.columns.len(), scores.ncols())?;
         Ok(self.map(scores, NormalScores::value))
     }
 

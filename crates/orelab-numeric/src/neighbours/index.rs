@@ -74,10 +74,7 @@ impl NeighbourIndex {
     /// # Errors
     /// [`Error::RowCount`] unless there is one group number per sample.
     pub fn with_groups(self, groups: &[usize]) -> Result<Self> {
-        let (expected, found) = (self.sample_count(), groups.len());
-        if expected != found {
-            return Err(Error::RowCount { what: "groups", expected, found });
-        }
+        Error::require_rows("groups", self.sample_count(), groups.len())?;
         let mut distinct = groups.to_vec();
         distinct.dedup();
         distinct.sort_unstable();

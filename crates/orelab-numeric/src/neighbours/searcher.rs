@@ -161,10 +161,7 @@ impl NeighbourIndex {
 
     pub(super) fn check_width(&self, found: usize) -> Result<()> {
         let expected = self.columns;
-        if found == expected {
-            return Ok(());
-        }
-        Err(Error::ColumnCount { what: "queries", expected, found })
+        Error::require_columns("queries", expected, found)
     }
 }
 

@@ -5,7 +5,11 @@ use orelab_report::{Axis, Colour, Mark, Plot, central_range, format_number};
 
 use crate::samples::Samples;
 
-pub(crate) const AXES: [&str; 3] = ["Easting", "Northing", "Elevation"];
+pub(crate) const AXIS_NAMES: [&str; 3] = ["Easting", "Northing", "Elevation"];
+/// A table does not say whether its coordinates are metres or feet.
+pub(crate) const AXES: [&str; 3] =
+    ["Easting (map units)", "Northing (map units)", "Elevation (map units)"];
+pub(crate) const DISTANCE: &str = "Distance (map units)";
 pub(crate) const FROM_ZERO: [f64; 2] = [0.0, f64::NAN];
 
 /// The plan and, in 3-D, the section that hold the most samples, with those samples as dots.
@@ -53,11 +57,11 @@ pub fn slices(blocks: &Summary, samples: &Samples, grade: &str) -> Vec<Plot> {
 /// The mean of the blocks and of the declustered samples, slab by slab along each axis.
 pub fn swaths(blocks: &Summary, grade: &str) -> Vec<Plot> {
     let or_gap = |grade: Option<f64>| grade.unwrap_or(f64::NAN);
-    let plots = blocks.swaths.iter().zip(AXES).map(|(bands, axis)| {
+    let plots = blocks.swaths.iter().zip(AXIS_NAMES).zip(AXES).map(|((bands, name), axis)| {
         let positions = || bands.iter().map(|band| band.position);
         let sampled = Mark::points(positions(), bands.iter().map(|it| or_gap(it.sample_grade)));
         let estimated = Mark::line(positions(), bands.iter().map(|it| or_gap(it.blocks.grade)));
-        Plot::new(format!("By {}", axis.to_lowercase()))
+        Plot::new(format!("By {}", name.to_lowercase()))
             .x(axis)
             .y(format!("Mean {grade}"))
             .with(sampled.name("Samples"))

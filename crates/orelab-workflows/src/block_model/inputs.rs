@@ -93,7 +93,7 @@ pub fn read_targets(
 
 /// Each sample's domain, for hard boundaries. Samples without one form a domain together.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Domains {
+pub struct DomainColumn {
     column: String,
     categories: Categories,
 }
@@ -103,7 +103,7 @@ fn labels<'a>(table: &'a Table, column: &str) -> Result<Vec<&'a str>> {
     Ok(labels.into_iter().map(|label| if is_missing(label) { "" } else { label }).collect())
 }
 
-impl Domains {
+impl DomainColumn {
     /// Reads a column of the table that `samples` came from.
     ///
     /// # Errors

@@ -36,6 +36,6 @@ mod output;
 mod tests;
 
 pub use estimator::{Estimator, WithDiagnostics, WithDiagnosticsModel};
-pub use inputs::{Domains, collar_surface, measured_density, read_surface, read_targets};
+pub use inputs::{DomainColumn, collar_surface, measured_density, read_surface, read_targets};
 pub use notes::{kriging_notes, status_notes, summary_notes};
 pub use output::{write_blocks, write_grade_tonnage, write_points, write_swaths};

@@ -4,11 +4,11 @@ use orelab_core::{FittedRegressor, Status};
 use orelab_geostat::blocks::{BlockStatus, Inventory, Summary};
 use orelab_geostat::kriging::{ByDomainModel, KrigingModel};
 
-use super::{Domains, WithDiagnosticsModel};
+use super::{DomainColumn, WithDiagnosticsModel};
 
 /// The variograms that were fitted and the samples that were averaged, domain by domain. Other
 /// kinds of model have no such notes.
-pub fn kriging_notes(model: &dyn FittedRegressor, domains: Option<&Domains>) -> Vec<String> {
+pub fn kriging_notes(model: &dyn FittedRegressor, domains: Option<&DomainColumn>) -> Vec<String> {
     let mut notes = Vec::new();
     if let Some((model, domains)) = model.downcast_ref::<ByDomainModel>().zip(domains) {
         for (number, model) in model.models() {

@@ -11,7 +11,7 @@ use orelab_table::{Cells, Table, write_table};
 use orelab_validation::metrics::Scores;
 
 use super::{Stage, Step};
-use crate::block_model::{Domains, Estimator, collar_surface, figures};
+use crate::block_model::{DomainColumn, Estimator, collar_surface, figures};
 use crate::block_model::{write_blocks, write_grade_tonnage};
 use crate::domaining::Study;
 use crate::iron::IronLog;
@@ -56,7 +56,7 @@ fn domains(stage: &mut Stage<'_>, drilling: &IronDrilling, folder: &Path) -> Ste
     let table = Table::read(folder.join("composites.csv"))?;
     let (settings, names) =
         (Domaining::new().seed(stage.seed), ["Fe", "hematite", "ochreous", "vitreous"]);
-    let study = Study::run(&settings, &SampleReader::new(), &table, &names, stage.monitor)?;
+    let study = Study::new(settings).run(&table, &names, stage.monitor)?;
     study.write(&table, TITLE, folder.join("domains"))?;
     let outcome = format!(
         "Joined to the assays, the minerals gave {} composites, which fell into {} domains.",
@@ -77,7 +77,7 @@ fn blocks(stage: &mut Stage<'_>, drilling: &IronDrilling, folder: &Path) -> Step
     let grid = BlockGrid::covering(&samples.points, [12.5, 12.5, 2.0], 0.0, None)?;
     let by_domain = ByDomain::new(Kriging::new().block(grid.block())).assign_by_nearest_sample();
     let model =
-        Domains::read(&table, &samples, "domain")?.fit(&by_domain, &samples, stage.monitor)?;
+        DomainColumn::read(&table, &samples, "domain")?.fit(&by_domain, &samples, stage.monitor)?;
     let blocks = BlockModel::new(grid)
         .surface(collar_surface(&reader, &table)?)
         .density(Density::constant(3.2)?, LengthUnit::Metres);
@@ -94,7 +94,7 @@ fn blocks(stage: &mut Stage<'_>, drilling: &IronDrilling, folder: &Path) -> Step
         Scores::new(&true_grades(drilling, section), &section.grades.flatten())?.r2,
     );
     stage
-        .report("Domains to a block model", outcome)
+        .report("DomainColumn to a block model", outcome)
         .figures(figures::slices(&summary, &samples, GRADE).pop())
         .figure(figures::grade_tonnage(&summary, GRADE))
         .link("blocks.csv", "deposit/blocks.csv", "Blocks of 12.5 by 12.5 by 2 m")

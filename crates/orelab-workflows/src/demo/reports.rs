@@ -1,7 +1,10 @@
 //! The workflows that write a report of their own.
 
+use orelab_geostat::blocks::{Density, LengthUnit};
+
 use super::{Stage, Step};
-use crate::grade;
+use crate::grade::{Compare, Study};
+use crate::simulate::Deposit;
 
 pub(super) fn calibration(stage: &mut Stage<'_>) -> Step<()> {
     let outcome = super::calibration::to_verdicts(stage, &stage.subfolder("calibration")?)?;
@@ -10,7 +13,12 @@ pub(super) fn calibration(stage: &mut Stage<'_>) -> Step<()> {
 }
 
 pub(super) fn comparison(stage: &mut Stage<'_>) -> Step<()> {
-    let findings = grade::demo(stage.subfolder("comparison")?, stage.seed, stage.monitor)?;
+    let (samples, covariates) = Deposit::new().seed(stage.seed).samples(10.0)?;
+    let study = Study::new(Compare::new().candidates(4).seed(stage.seed))
+        .density(Density::constant(2.8)?, LengthUnit::Metres);
+    let mut findings = study.run(&samples, &covariates, stage.monitor)?;
+    findings.notice = Some("The deposit and its drillholes are simulated.".to_owned());
+    findings.write(stage.subfolder("comparison")?)?;
     let run = findings.compared.runs.first().ok_or("no folds were run")?;
     let outcome = format!(
         "Of {} estimators tested on held-out simulated holes, {} did best, with R² of {:.2}.",

@@ -1,5 +1,6 @@
 //! Ore-body domains from a table: the labelled table, a saved model and a report.
 
+mod findings;
 mod report;
 mod saved;
 mod study;
@@ -7,8 +8,9 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+pub use findings::{Findings, Indices};
 pub use saved::{Assigned, SavedDomains};
-pub use study::{Indices, Study};
+pub use study::Study;
 
 /// Why domains could not be found, assigned or written.
 #[derive(Debug, thiserror::Error)]

@@ -1,80 +1,48 @@
 //! One run of domaining, beside its baseline.
 
-use std::path::Path;
-
 use orelab_core::Monitor;
-use orelab_geostat::domaining::{Candidate, Domaining, Domains, Method};
-use orelab_table::{AtomicFolder, Table};
-use orelab_validation::metrics::{calinski_harabasz, davies_bouldin, silhouette};
+use orelab_geostat::domaining::{Domaining, Method};
+use orelab_table::Table;
 use serde::{Deserialize, Serialize};
 
-use super::table::{domain_cells, write_beside};
-use super::{Error, SavedDomains};
-use crate::model_file::Model;
-use crate::samples::{SampleReader, Samples};
+use super::{Error, Findings, Indices};
+use crate::samples::SampleReader;
 
 /// The report compares the numbers of domains up to this, unless the parameters say otherwise.
 const CANDIDATES: usize = 8;
 
-/// The validity indices of one number of domains, on the rows that were clustered. An index is NaN
-/// if fewer than two domains were left.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Indices {
-    /// The number of domains.
-    pub domains: usize,
-    /// Higher is better.
-    pub calinski_harabasz: f64,
-    /// Higher is better.
-    pub silhouette: f64,
-    /// Lower is better.
-    pub davies_bouldin: f64,
-}
-
-impl Indices {
-    fn of(Candidate { domains, rows, labels, .. }: &Candidate) -> Self {
-        Self {
-            domains: *domains,
-            calinski_harabasz: calinski_harabasz(rows, labels).unwrap_or(f64::NAN),
-            silhouette: silhouette(rows, labels).unwrap_or(f64::NAN),
-            davies_bouldin: davies_bouldin(rows, labels).unwrap_or(f64::NAN),
-        }
-    }
-}
-
-/// The domains of a table's samples, and what they are judged against.
+/// Domaining of a table's samples, beside k-means on their values alone.
 ///
 /// ```
 /// use orelab_geostat::domaining::Domaining;
 /// use orelab_table::Table;
-/// use orelab_workflows::{domaining::Study, samples::SampleReader};
+/// use orelab_workflows::domaining::Study;
 ///
 /// let rock = |x| if x < 20 { "shale" } else { "hematite" };
 /// let rows: String = (0..40).map(|x| format!("{x},0,{},{}\n", 20 + x / 20 * 40 + x % 3, rock(x))).collect();
 /// let table = Table::from_bytes("bench.csv", format!("x,y,Fe,rock\n{rows}"))?;
-/// let (settings, reader) = (Domaining::new().domains(2), SampleReader::new());
-/// let study = Study::run(&settings, &reader, &table, &["Fe", "rock"], Default::default())?;
-/// assert_eq!((study.domains.labels[19], study.domains.labels[20]), (Some(0), Some(1)));
+/// let study = Study::new(Domaining::new().domains(2));
+/// let found = study.run(&table, &["Fe", "rock"], Default::default())?;
+/// assert_eq!((found.domains.labels[19], found.domains.labels[20]), (Some(0), Some(1)));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
+#[must_use]
 pub struct Study {
-    /// The rows that have a position and some value.
-    pub samples: Samples,
-    /// Their domains.
-    pub domains: Domains,
-    /// As many clusters by k-means on the values alone.
-    pub baseline: Domains,
-    /// One for each number of domains that was tried.
-    pub indices: Vec<Indices>,
+    settings: Domaining,
     reader: SampleReader,
-    is_log: bool,
 }
 
 impl Study {
-    /// The files that [`write`](Self::write) puts in its folder.
-    pub const FILES: [&str; 3] = ["domains.csv", "domains.orelab", "report.html"];
+    /// A study by these settings, of a table with the usual names and codes.
+    pub fn new(settings: Domaining) -> Self {
+        Self { settings, reader: SampleReader::new() }
+    }
+
+    /// How the table is read.
+    pub fn reader(self, reader: SampleReader) -> Self {
+        Self { reader, ..self }
+    }
 
     /// Finds domains from the columns with these names. A column of text holds categories, and so
     /// does any whose place among the names is in [`Domaining::categorical`].
@@ -82,12 +50,12 @@ impl Study {
     /// # Errors
     /// Those of [`SampleReader::read`] and [`Domaining::fit`].
     pub fn run(
-        settings: &Domaining,
-        reader: &SampleReader,
+        &self,
         table: &Table,
         names: &[impl AsRef<str>],
         monitor: Monitor<'_>,
-    ) -> Result<Self, Error> {
+    ) -> Result<Findings, Error> {
+        let Self { settings, reader } = self;
         let coded = settings.categorical.iter().filter_map(|&place| names.get(place));
         let reader =
             reader.clone().keep_partial_rows().allow_categories(coded.map(|name| name.as_ref()));
@@ -98,76 +66,12 @@ impl Study {
             .clone()
             .categorical(categorical)
             .candidates(settings.candidates.unwrap_or(CANDIDATES));
-        let domains = settings.fit_monitored(&samples.points, &samples.values, monitor)?;
+        let domains = settings.train(&samples.points, &samples.values, monitor)?;
 
         let mut plain = settings.method(Method::KMeans).domains(domains.model.domain_count());
         (plain.candidates, plain.contiguity) = (None, None);
-        let baseline = plain.fit_monitored(&samples.points, &samples.values, monitor)?;
+        let baseline = plain.train(&samples.points, &samples.values, monitor)?;
         let indices = domains.candidates.iter().map(Indices::of).collect();
-        Ok(Self { samples, domains, baseline, indices, reader, is_log })
-    }
-
-    /// The model that assigns the rows of other tables.
-    pub fn saved(&self) -> SavedDomains {
-        let (model, variables) = (self.domains.model.clone(), self.samples.variables.clone());
-        SavedDomains { model, variables, reader: self.reader.clone(), is_log: self.is_log }
-    }
-
-    /// What was read and found, and whatever fell short, a line each.
-    pub fn notes(&self) -> Vec<String> {
-        let Domains { contiguity, explained, filled_samples, importance, model, .. } =
-            &self.domains;
-        let (count, asked) = (model.domain_count(), model.parameters());
-        let mut notes = self.samples.notes();
-        if self.is_log {
-            let note = "no x and y were found, so each hole is domained down its own length: \
-                        if there are coordinates, name them with --columns x=NAME,y=NAME,z=NAME";
-            notes.push(note.to_owned());
-        }
-        if *filled_samples > 0 {
-            notes.push(format!(
-                "samples that borrow some values from their neighbours: {filled_samples}"
-            ));
-        }
-        for (variable, _) in
-            self.samples.variables.iter().zip(importance).filter(|(_, i)| i.is_nan())
-        {
-            notes.push(format!("{} does not vary, and plays no part", variable.name));
-        }
-        if let Some(wanted) = asked.domains.filter(|&wanted| wanted > count) {
-            notes.push(format!(
-                "{wanted} domains were asked for, but the samples hold only {count}"
-            ));
-        }
-        if let Some(wanted) = asked.contiguity.filter(|wanted| wanted > contiguity) {
-            notes.push(format!("a contiguity of {wanted} could not be reached"));
-        }
-        if !self.domains.converged {
-            notes.push("the eigenvectors fell short of full precision".to_owned());
-        }
-        notes.push(format!(
-            "domains: {count}, contiguity {contiguity:.3}, variance explained {explained:.3}"
-        ));
-        notes
-    }
-
-    /// Writes the [`FILES`](Self::FILES). `domains.csv` is `table` with a `domain` column, which counts from 1.
-    ///
-    /// # Errors
-    /// If a file cannot be written.
-    pub fn write(&self, table: &Table, title: &str, folder: impl AsRef<Path>) -> Result<(), Error> {
-        let html = self.report(title)?.to_html()?;
-        let mut labels = vec![None; table.row_count()];
-        for (&row, &label) in self.samples.rows.iter().zip(&self.domains.labels) {
-            labels.get_mut(row).into_iter().for_each(|cell| *cell = label);
-        }
-        let folder = AtomicFolder::create(folder)?;
-        let [rows, model, report] = Self::FILES;
-        write_beside(table, vec![("domain", domain_cells(&labels))], &folder.path().join(rows))?;
-        Model::Domains(Box::new(self.saved()))
-            .save(folder.path().join(model))
-            .map_err(orelab_core::Error::other)?;
-        folder.write(report, html)?;
-        Ok(folder.commit()?)
+        Ok(Findings { samples, domains, baseline, indices, reader, is_log })
     }
 }

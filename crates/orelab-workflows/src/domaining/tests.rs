@@ -4,7 +4,6 @@ use orelab_table::Table;
 use orelab_validation::metrics::adjusted_rand;
 
 use super::Study;
-use crate::samples::SampleReader;
 use crate::simulate::{Layout, Planted};
 
 #[test]
@@ -34,7 +33,7 @@ fn a_study_is_written_whole_and_its_model_repeats_its_domains() {
     let rows: String = (0..planted.domains.len()).map(row).collect();
     let table = Table::from_bytes("a.csv", format!("x,y,z,a,b,c,d,e,f,rock\n{rows}")).unwrap();
     let (settings, names) = (Domaining::new().domains(4), ["a", "b", "c", "d", "e", "f", "rock"]);
-    let study = Study::run(&settings, &SampleReader::new(), &table, &names, Monitor::default());
+    let study = Study::new(settings).run(&table, &names, Monitor::default());
     let (study, folder) = (study.unwrap(), tempfile::tempdir().unwrap());
     study.write(&table, "Simulated", &folder).unwrap();
     let page = std::fs::read_to_string(folder.path().join("report.html")).unwrap();
@@ -51,8 +50,8 @@ fn small_and_constant_tables_get_a_report() {
         ["0,0,0,1,a\n", "0,0,0,1,a\n0,0,0,2,b\n0,0,0,,\n", "0,0,0,1,a\n1,0,0,1,a\n2,1,5,1,b\n"]
     {
         let table = Table::from_bytes("a.csv", format!("x,y,z,<b>,rock\n{rows}")).unwrap();
-        let (settings, reader) = (Domaining::new(), SampleReader::new());
-        let study = Study::run(&settings, &reader, &table, &["<b>", "rock"], Monitor::default());
+        let settings = Domaining::new();
+        let study = Study::new(settings).run(&table, &["<b>", "rock"], Monitor::default());
         let page = study.unwrap().report("Few").unwrap().to_html().unwrap();
         assert!(page.contains("&lt;b&gt;") && !page.contains("<b>"));
     }

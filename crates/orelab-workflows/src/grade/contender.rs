@@ -19,10 +19,10 @@ use crate::tabular::Recipe;
 ///
 /// ```
 /// use orelab_core::{FittedRegressor, Regressor};
-/// use orelab_workflows::grade::{Contender, simulated_samples};
+/// use orelab_workflows::grade::Contender;
 /// use orelab_workflows::simulate::Deposit;
 ///
-/// let (samples, _) = simulated_samples(&Deposit::new().holes(9), 10.0)?;
+/// let (samples, _) = Deposit::new().holes(9).samples(10.0)?;
 /// let model = Contender::named("forest", 4, 0)?.train(&samples.training()?)?;
 /// let first = model.predict(&samples.points)?.values.row(0).to_vec();
 /// let [estimate, lower, upper] = first[..] else { unreachable!() };

@@ -57,7 +57,7 @@ impl From<f64> for Cell {
 
 impl Covariate {
     fn read(reader: &SampleReader, column: Column<'_>, samples: &Samples) -> Self {
-        let read = |&row: &usize| column.assay_alone(row, reader.assay_rules());
+        let read = |&row: &usize| column.assay_alone(row, reader.rules());
         let numbers: Vec<Option<f64>> = samples.rows.iter().map(read).collect();
         let texts = samples.rows.iter().zip(&numbers).filter(|(_, number)| number.is_none());
         let classes = Categories::new(texts.map(|(&row, _)| column.text(row))).numbers;

@@ -10,10 +10,10 @@
 //!
 //! ```
 //! use orelab_core::Monitor;
-//! use orelab_workflows::grade::{Compare, Folds, simulated_samples};
+//! use orelab_workflows::grade::{Compare, Folds};
 //! use orelab_workflows::simulate::Deposit;
 //!
-//! let (samples, covariates) = simulated_samples(&Deposit::new().holes(16), 10.0)?;
+//! let (samples, covariates) = Deposit::new().holes(16).samples(10.0)?;
 //! let compare = Compare::new().models(["kriging", "idw"]);
 //! let compared = compare.run(&samples, &covariates, Monitor::default())?;
 //! assert_eq!(compared.runs[0].folds, Folds::Holes);
@@ -32,7 +32,6 @@ mod output;
 pub mod paper;
 mod report;
 mod residual;
-mod simulated;
 mod study;
 #[cfg(test)]
 mod tests;
@@ -46,5 +45,4 @@ pub use folds::{Folds, Holding};
 pub(crate) use interval::ErrorBands;
 pub use interval::IntervalModel;
 pub use residual::{ResidualKriging, ResidualKrigingModel};
-pub use simulated::{demo, simulated_samples};
 pub use study::{Findings, Study};

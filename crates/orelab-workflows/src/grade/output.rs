@@ -22,12 +22,12 @@ impl Findings {
     /// |---|---|
     /// | `scores.csv` | `model, folds, r2, rmse, mae, unestimated, bias, coverage` |
     /// | `predictions.csv` | `row, model, folds, observed, predicted, lower, upper`; `row` counts the input's rows from 0 |
-    /// | `report.html` | The [`page`](Self::page) |
+    /// | `report.html` | The [`report`](Self::report) |
     ///
     /// # Errors
     /// If a file cannot be written.
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
-        let html = self.page().to_html().map_err(Error::other)?;
+        let html = self.report().to_html().map_err(Error::other)?;
         let write = || {
             let ([scores, predictions, report], folder) =
                 (Self::FILES, AtomicFolder::create(folder)?);

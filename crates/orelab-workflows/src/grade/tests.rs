@@ -91,7 +91,7 @@ fn intervals_hold_nine_in_ten_where_errors_are_skewed_and_grow_with_the_grade() 
 #[test]
 fn auto_is_nearer_the_true_grade_than_the_papers_kriging_and_reloads() {
     let deposit = Deposit::new().holes(25).seed(3);
-    let (samples, covariates) = simulated_samples(&deposit, 8.0).unwrap();
+    let (samples, covariates) = deposit.samples(8.0).unwrap();
     let training = samples.training().unwrap();
     let auto = Auto::new().trees(30).train_with(&training, &covariates).unwrap();
     let between = &samples.points + &ndarray::array![15.0, 15.0, 0.0];

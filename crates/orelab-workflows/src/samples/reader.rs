@@ -50,11 +50,11 @@ impl SampleReader {
     }
 
     /// Replaces the rules for missing codes and detection limits.
-    pub fn rules(self, rules: AssayRules) -> Self {
+    pub fn assay_rules(self, rules: AssayRules) -> Self {
         Self { rules, ..self }
     }
 
-    pub(crate) fn assay_rules(&self) -> &AssayRules {
+    pub(crate) fn rules(&self) -> &AssayRules {
         &self.rules
     }
 

@@ -75,18 +75,6 @@ impl Deposit {
         Self { seed, ..self }
     }
 
-    /// Drills the holes, and gives their copper in composites of `length` metres, with the other
-    /// assays and the rock types.
-    ///
-    /// # Errors
-    /// No holes, or a length that is not above 0.
-    pub fn samples(
-        &self,
-        length: f64,
-    ) -> orelab_core::Result<(crate::samples::Samples, crate::grade::Covariates)> {
-        crate::grade::simulated_samples(self, length)
-    }
-
     /// Drills, surveys, logs and assays the holes.
     ///
     /// # Errors

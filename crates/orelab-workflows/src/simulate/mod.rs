@@ -4,6 +4,7 @@ mod deposit;
 mod field;
 mod iron_deposit;
 mod planted;
+mod samples;
 mod spectra;
 
 pub use deposit::{Deposit, Drilling};

@@ -78,7 +78,7 @@ impl<'a> TableFit<'a> {
     }
 
     /// Names the coordinates, and the column of holes or other groups, where they are unusual.
-    pub fn column_names(self, names: ColumnNames) -> Self {
+    pub fn columns(self, names: ColumnNames) -> Self {
         Self { names, ..self }
     }
 
@@ -114,7 +114,8 @@ impl<'a> TableFit<'a> {
     /// in the same rows, and otherwise once for each.
     ///
     /// # Errors
-    /// If a column is missing or holds text, no row is complete, or the regressor fails.
+    /// If a column is missing or holds text, no row is complete, or the regressor fails or
+    /// predicts further columns, such as an interval.
     pub fn regress(&self, table: &Table, regressor: &impl Regressor) -> Result<Fitted> {
         let mut inputs = self.inputs(table)?;
         let (targets, repairs) =
@@ -130,13 +131,15 @@ impl<'a> TableFit<'a> {
             regressor.train(&training).map(Into::<Box<dyn FittedRegressor>>::into)
         };
         let together = rows.iter().all(|own| *own == rows[0]).then(|| fit(&rows[0], &targets));
-        let models = match together {
+        let models: Vec<_> = match together {
             None | Some(Err(orelab_core::Error::ColumnCount { what: "targets", .. })) => {
                 let columns = targets.axis_chunks_iter(Axis(1), 1).zip(&rows);
                 columns.map(|(target, rows)| fit(rows, &target)).collect::<Result<_, _>>()?
             }
             Some(model) => vec![model?],
         };
+        let predicted = models.iter().map(|model| model.target_count()).sum();
+        orelab_core::Error::require_columns("regressor's predictions", rows.len(), predicted)?;
         self.finish(table, inputs, &rows, Predictor::Regressors(models))
     }
 
@@ -151,7 +154,8 @@ impl<'a> TableFit<'a> {
         let [target] = self.target_columns(table)?[..] else {
             return Err(columns_error(table, "a classifier takes one target"));
         };
-        let (variable, codes) = SampleReader::new().rules(self.rules.clone()).categories(target)?;
+        let (variable, codes) =
+            SampleReader::new().assay_rules(self.rules.clone()).categories(target)?;
         let rows = inputs.usable_rows(table, |row| !codes[row].is_nan())?;
         // Numbered again, since a class may have lost all its rows.
         let levels = variable.levels.unwrap_or_default();

@@ -136,10 +136,7 @@ impl SvmClassifierModel {
     /// # Errors
     /// [`Error::ColumnCount`] if the width is not the training data's.
     pub fn margins(&self, features: &ArrayRef2<f64>) -> Result<Array2<f64>> {
-        let (expected, found) = (self.feature_count(), features.ncols());
-        if expected != found {
-            return Err(Error::ColumnCount { what: "features", expected, found });
-        }
+        Error::require_columns("features", self.feature_count(), features.ncols())?;
         let mut margins = Array2::zeros((features.nrows(), self.machines.len()));
         for (mut column, machine) in margins.columns_mut().into_iter().zip(&self.machines) {
             column.assign(&machine.margin.apply(features.view())?.column(0));

@@ -130,10 +130,7 @@ impl<K: Numeric> ForestModel<K> {
                 "from 0 to 1",
             )?;
         }
-        let (expected, found) = (self.importances.len(), rows.ncols());
-        if expected != found {
-            return Err(Error::ColumnCount { what: "features", expected, found });
-        }
+        Error::require_columns("features", self.importances.len(), rows.ncols())?;
         Ok(samples.quantiles(&self.trees, rows, levels))
     }
 }

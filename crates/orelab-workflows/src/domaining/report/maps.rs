@@ -4,17 +4,17 @@ use orelab_geostat::domaining::Domains;
 use orelab_numeric::order::{quantile, sorted};
 use orelab_report::{Mark, Page, Plot, format_number};
 
-use super::{Study, domain_name, method_name};
+use super::{Findings, domain_name, method_name};
+use crate::block_model::figures::{AXES, AXIS_NAMES};
 
-const AXES: [&str; 3] = ["East", "North", "Elevation"];
 /// A slice holds this share of the samples, or more if they are few.
 const SLICE_SHARE: f64 = 0.1;
 const SLICE_SAMPLES: f64 = 200.0;
 
-pub fn add(study: &Study, page: &mut Page) {
-    let points = &study.samples.points;
+pub fn add(findings: &Findings, page: &mut Page) {
+    let points = &findings.samples.points;
     let all: Vec<usize> = (0..points.nrows()).collect();
-    let both = [&study.domains, &study.baseline];
+    let both = [&findings.domains, &findings.baseline];
     let view = |name: &str, domains: &Domains, rows: &[usize], axes: [usize; 2]| {
         let [across, up] = axes.map(|axis| rows.iter().map(move |&row| points[[row, axis]]));
         Plot::new(format!("{name}: {}", method_name(domains)))
@@ -35,7 +35,8 @@ pub fn add(study: &Study, page: &mut Page) {
         let [low, high] = [0.5 - half, 0.5 + half].map(|share| quantile(&ascending, share));
         let inside = |row: &usize| (low..=high).contains(&points[[*row, normal]]);
         let rows: Vec<usize> = all.iter().copied().filter(inside).collect();
-        let note = format!("{} {} to {}", AXES[normal], format_number(low), format_number(high));
+        let note =
+            format!("{} {} to {}", AXIS_NAMES[normal], format_number(low), format_number(high));
         page.figures(both.map(|domains| {
             let plot = view(name, domains, &rows, axes).note(&note);
             if normal == 2 { plot.equal_aspect() } else { plot }
@@ -43,7 +44,11 @@ pub fn add(study: &Study, page: &mut Page) {
     }
     page.figures(both.map(|domains| {
         let mark = Mark::points_3d(points.column(0), points.column(1), points.column(2));
-        Plot::view_3d(format!("3-D: {}", method_name(domains)), AXES, coloured(mark, domains, &all))
+        Plot::view_3d(
+            format!("3-D: {}", method_name(domains)),
+            AXIS_NAMES,
+            coloured(mark, domains, &all),
+        )
     }));
 }
 

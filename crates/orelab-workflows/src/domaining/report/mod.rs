@@ -6,9 +6,9 @@ mod variables;
 use orelab_geostat::domaining::{Domains, Method};
 use orelab_report::{Colour, Mark, Page, Plot, Table};
 
-use super::{Error, Indices, Study};
+use super::{Error, Findings, Indices};
 
-impl Study {
+impl Findings {
     /// The report: scores, maps beside k-means, validity indices, and each domain's statistics,
     /// histograms and variograms.
     ///

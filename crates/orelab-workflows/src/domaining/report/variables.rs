@@ -8,7 +8,8 @@ use orelab_report::{Colour, Mark, Page, Palette, Plot, Table, central_range};
 use orelab_validation::statistics::{Summary, spearman};
 use rayon::prelude::*;
 
-use super::{Study, domain_name};
+use super::{Findings, domain_name};
+use crate::block_model::figures::DISTANCE;
 
 /// Histograms and variograms are drawn for this many variables, the most important first.
 const FEATURED: usize = 6;
@@ -18,19 +19,19 @@ const HISTOGRAM_BINS: usize = 30;
 const LAGS: usize = 12;
 const MIN_PAIRS: u64 = 30;
 
-pub fn add(study: &Study, page: &mut Page) -> Result<()> {
-    let (samples, importance) = (&study.samples, &study.domains.importance);
+pub fn add(findings: &Findings, page: &mut Page) -> Result<()> {
+    let (samples, importance) = (&findings.samples, &findings.domains.importance);
     let name = |j: &usize| samples.variables[*j].name.as_str();
     let mut ranked: Vec<usize> =
         (0..importance.len()).filter(|&j| !importance[j].is_nan()).collect();
     ranked.sort_by(|&a, &b| importance[b].total_cmp(&importance[a]));
     let numeric: Vec<usize> =
         ranked.iter().copied().filter(|&j| samples.variables[j].levels.is_none()).collect();
-    let mut members = vec![Vec::new(); study.domains.model.domain_count()];
-    for (row, label) in study.domains.labels.iter().enumerate() {
+    let mut members = vec![Vec::new(); findings.domains.model.domain_count()];
+    for (row, label) in findings.domains.labels.iter().enumerate() {
         label.iter().for_each(|&domain| members[domain].push(row));
     }
-    let domains = ByDomain { study, members };
+    let domains = ByDomain { findings, members };
 
     if !ranked.is_empty() {
         let bars = Mark::bars(ranked.iter().map(name), ranked.iter().map(|&j| importance[j]));
@@ -63,7 +64,7 @@ pub fn add(study: &Study, page: &mut Page) -> Result<()> {
     page.section("Statistics by domain").table(domains.statistics(&numeric));
     let featured = &numeric[..numeric.len().min(FEATURED)];
     page.section("Histograms by domain").figures(featured.iter().map(|&j| domains.histograms(j)));
-    let directions = directions(study);
+    let directions = directions(findings);
     let mut plots = Vec::new();
     for &j in featured {
         for (title, lags) in &directions {
@@ -84,14 +85,14 @@ fn some(rows: impl IntoIterator<Item = usize>) -> Vec<usize> {
 }
 
 /// Horizontal lags, and vertical ones in 3-D, each reaching a third of the way across.
-fn directions(study: &Study) -> Vec<(&'static str, Lags)> {
+fn directions(findings: &Findings) -> Vec<(&'static str, Lags)> {
     let extent = |axis: usize| {
-        let [low, high] = central_range(study.samples.points.column(axis));
+        let [low, high] = central_range(findings.samples.points.column(axis));
         high - low
     };
     let lags = |extent: f64| Lags::new(extent / 3.0 / LAGS as f64, LAGS);
     let mut each = vec![("horizontal", lags(extent(0).hypot(extent(1))))];
-    if study.samples.points.ncols() == 3 && extent(2) > 0.0 {
+    if findings.samples.points.ncols() == 3 && extent(2) > 0.0 {
         let vertical =
             lags(extent(2)).direction(Direction::new(0.0, 90.0).tolerance(Tolerance::Cone(35.0)));
         let level = Direction::new(0.0, 0.0)
@@ -104,18 +105,18 @@ fn directions(study: &Study) -> Vec<(&'static str, Lags)> {
 }
 
 struct ByDomain<'a> {
-    study: &'a Study,
+    findings: &'a Findings,
     /// The samples of each domain.
     members: Vec<Vec<usize>>,
 }
 
 impl ByDomain<'_> {
     fn name(&self, variable: usize) -> &str {
-        &self.study.samples.variables[variable].name
+        &self.findings.samples.variables[variable].name
     }
 
     fn values(&self, variable: usize, rows: &[usize]) -> Array1<f64> {
-        rows.iter().map(|&row| self.study.samples.values[[row, variable]]).collect()
+        rows.iter().map(|&row| self.findings.samples.values[[row, variable]]).collect()
     }
 
     fn statistics(&self, variables: &[usize]) -> Table {
@@ -157,7 +158,7 @@ impl ByDomain<'_> {
     }
 
     fn histograms(&self, variable: usize) -> Plot {
-        let [low, high] = central_range(self.study.samples.values.column(variable));
+        let [low, high] = central_range(self.findings.samples.values.column(variable));
         let edges = Array1::linspace(
             low,
             if high > low { high } else { low + low.abs() + 1.0 },
@@ -177,7 +178,7 @@ impl ByDomain<'_> {
 
     /// `None` if no bin has enough pairs.
     fn variograms(&self, variable: usize, direction: &str, lags: &Lags) -> Result<Option<Plot>> {
-        let samples = &self.study.samples;
+        let samples = &self.findings.samples;
         let mut marks = Vec::new();
         for (k, rows) in self.members.iter().enumerate() {
             let rows = some(
@@ -200,6 +201,6 @@ impl ByDomain<'_> {
         let from_zero = |label| orelab_report::Axis::new(label).range([0.0, f64::NAN]);
         let plot = Plot::new(format!("{}, {direction}", self.name(variable))).height(180);
         Ok((!marks.is_empty())
-            .then(|| plot.x(from_zero("Distance")).y(from_zero("Semivariance")).with_all(marks)))
+            .then(|| plot.x(from_zero(DISTANCE)).y(from_zero("Semivariance")).with_all(marks)))
     }
 }

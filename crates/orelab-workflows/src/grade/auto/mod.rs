@@ -41,10 +41,10 @@ const BATCH: usize = 1 << 16;
 ///
 /// ```
 /// use orelab_core::FittedRegressor;
-/// use orelab_workflows::grade::{Auto, simulated_samples};
+/// use orelab_workflows::grade::Auto;
 /// use orelab_workflows::simulate::Deposit;
 ///
-/// let (samples, covariates) = simulated_samples(&Deposit::new().holes(9), 10.0)?;
+/// let (samples, covariates) = Deposit::new().holes(9).samples(10.0)?;
 /// let model = Auto::new().train_with(&samples.training()?, &covariates)?;
 /// let copper = model.predict(&samples.points)?.estimates()[0];
 /// let [lower, upper] = model.interval(copper);

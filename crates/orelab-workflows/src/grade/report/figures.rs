@@ -3,7 +3,7 @@ use orelab_geostat::variography::{ExperimentalVariogram, Variogram};
 use orelab_report::{Axis, Colour, Mark, Palette, Plot, central_range, format_number};
 use orelab_validation::Entry;
 
-use crate::block_model::figures::{AXES, FROM_ZERO};
+use crate::block_model::figures::{AXES, DISTANCE, FROM_ZERO};
 use crate::grade::Run;
 use crate::samples::Samples;
 
@@ -48,7 +48,7 @@ pub fn variograms(experimental: &[ExperimentalVariogram], model: &Variogram) -> 
         let fitted = distances().map(|distance| model.gamma(axis.map(|part| part * distance)));
         let measured = Mark::points(bins().map(|it| it.distance), bins().map(|it| it.gamma));
         Plot::new(title)
-            .x(Axis::new("Distance").range(FROM_ZERO))
+            .x(Axis::new(DISTANCE).range(FROM_ZERO))
             .y(Axis::new("Semivariance").range(FROM_ZERO))
             .with(measured.name("Samples"))
             .with(Mark::line(distances(), fitted).name("Model"))
@@ -71,18 +71,19 @@ pub fn residuals(Entry { held_out, .. }: &Entry, samples: &Samples, grade: &str)
     // A dot is the mean of a hole, which strays less than a sample does.
     let reach =
         0.5 * central_range(&residuals).into_iter().fold(0.0, |most: f64, end| most.max(end.abs()));
+    let residual = format!("Observed less predicted {grade}");
     let against = |title: &str, x: String, values: Vec<f64>| {
-        let plot = Plot::new(title).x(x).y("Residual");
+        let plot = Plot::new(title).x(x).y(&residual);
         plot.with(Mark::points(values, &residuals)).with(Mark::horizontal(0.0))
     };
     let mut plots = vec![
-        Plot::new("Distribution").x("Residual").y("Samples").with(Mark::histogram(&residuals)),
+        Plot::new("Distribution").x(&residual).y("Samples").with(Mark::histogram(&residuals)),
         against("Against the prediction", format!("Predicted {grade}"), estimates.to_vec()),
         Plot::new("In plan")
             .x(AXES[0])
             .y(AXES[1])
             .equal_aspect()
-            .colour_bar(Axis::new("Residual").range([-reach, reach]))
+            .colour_bar(Axis::new(&residual).range([-reach, reach]))
             .palette(Palette::Diverging)
             .with(Mark::points(at(0), at(1)).colour_by_value(&residuals).size(8.0)),
     ];

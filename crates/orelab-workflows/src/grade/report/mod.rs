@@ -9,7 +9,7 @@ use crate::block_model::{figures as block_figures, summary_notes};
 
 impl Findings {
     /// The report: scores, the variogram, held-out errors, slices, swaths and grade-tonnage curves.
-    pub fn page(&self) -> Page {
+    pub fn report(&self) -> Page {
         let Self { samples, compared, blocks, .. } = self;
         let grade = samples.variables.first().map_or("grade", |variable| &variable.name);
         let mut page = Page::new(format!("Grade estimation: {grade}"));
