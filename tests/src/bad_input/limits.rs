@@ -207,6 +207,7 @@ fn estimators_past_their_limits() {
 /// No command reaches these, so the test runs itself again under the cap.
 #[test]
 fn library_calls_past_their_limits() {
+    use orelab::geostat::domaining::KernelVariograms;
     use orelab::learn::{Pls, RandomForest, RandomForestClassifier};
     use orelab::numeric::neighbours::{Metric, NeighbourIndex, Search};
     use orelab::prelude::*;
@@ -237,6 +238,10 @@ fn library_calls_past_their_limits() {
     names(Splitter::k_fold(2000).split(&training), "1073741824");
     names(index.unwrap().table(&long, Search::nearest(3000)), "2147483648");
     names(Pls::new().max_components(1001).fit(&long, &targets), "1000");
+    names(Pls::new().max_components(1000).fit(&long, &targets), "268435456");
+    names(KernelVariograms::new(&long, &long, 1.0), "20000");
+    let nested = [vec![0x91; 1 << 20], vec![0]].concat();
+    names(orelab::encoding::from_bytes::<serde::de::IgnoredAny>(&nested), "depth limit");
     let grid = Grid::new(RandomForest::new()).vary(0..1001, RandomForest::trees);
     names(grid.vary(0..1000, RandomForest::max_depth).all(), "1000000");
     names(orelab::mixing::simplex_grid(9, 999), "268435456");

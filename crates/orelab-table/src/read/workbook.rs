@@ -137,6 +137,34 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_sheet_past_its_limits_is_refused() {
+        let with_second_cell = |place: &str| {
+            let sound = Cursor::new(include_bytes!("../../tests/tables/assays.xlsx"));
+            let mut sound = zip::ZipArchive::new(sound).unwrap();
+            let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+            let cells = format!(r#"<c r="A1"><v>1</v></c><c r="{place}"><v>2</v></c>"#);
+            let sheet = format!("<worksheet><sheetData><row>{cells}</row></sheetData></worksheet>");
+            for index in 0..sound.len() {
+                let mut part = sound.by_index(index).unwrap();
+                let name = String::from_utf8_lossy(part.name_raw()).into_owned();
+                archive.start_file(&name, zip::write::SimpleFileOptions::default()).unwrap();
+                match name.starts_with("xl/worksheets/sheet") {
+                    true => archive.write_all(sheet.as_bytes()).unwrap(),
+                    false => _ = io::copy(&mut part, &mut archive).unwrap(),
+                }
+            }
+            archive.finish().unwrap().into_inner()
+        };
+        for (place, word) in [("B9", "\t2"), ("XFD1", "too large"), ("A1048577", "row")] {
+            let bytes = with_second_cell(place);
+            let mut workbook = Workbook::new(Cursor::new(&bytes[..])).unwrap();
+            let sheet = workbook.sheet_names().remove(0);
+            let outcome = as_text(&mut workbook, &sheet, 5000).unwrap_or_else(|e| e.to_string());
+            assert!(outcome.to_lowercase().contains(word), "{outcome}");
+        }
+    }
+
+    #[test]
     fn shared_strings_past_the_limit_are_refused() {
         let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
         archive
