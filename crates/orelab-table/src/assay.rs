@@ -218,13 +218,17 @@ impl fmt::Display for Repairs {
 }
 
 impl Column<'_> {
-    /// One cell as a laboratory value, by the rules that need no other cell: `BDL` is 0, and a
-    /// negative value is kept unless it is a missing code. NaN if it is missing; `None` if it is text.
+    /// One cell as a laboratory value, by the rules that need no other cell: `BDL` is 0, `10%`
+    /// is 10 unless the header names another unit, and a negative value is kept unless it is a
+    /// missing code. NaN if it is missing; `None` if it is text.
     ///
     /// # Panics
     /// If there is no such row.
     pub fn assay_alone(self, row: usize, rules: &AssayRules) -> Option<f64> {
-        Some(match Reading::parse(self.text(row), self.decimal())? {
+        let text = self.text(row);
+        let is_percent = text.ends_with('%') && self.is_headed_percent() != Some(false);
+        let text = if is_percent { without_percent(text) } else { text };
+        Some(match Reading::parse(text, self.decimal())? {
             Reading::Value(value) | Reading::Above(value) if !rules.is_missing_code(value) => value,
             Reading::Below(limit) => limit * rules.detection_factor,
             Reading::BelowUnstated => 0.0 * rules.detection_factor,

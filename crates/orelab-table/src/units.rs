@@ -71,16 +71,24 @@ impl<'t> Column<'t> {
             .is_some_and(|c| c.ends_with('%'))
     }
 
-    /// Whether `10%` is 10 here: the header says per cent, or it names no other unit and every
-    /// number has the sign.
-    pub(crate) fn takes_percent_signs(self) -> Result<bool> {
+    /// Whether the header says per cent, or another unit. `None` if it says neither.
+    pub(crate) fn is_headed_percent(self) -> Option<bool> {
         const OTHERS: [&str; 7] = ["ppm", "ppb", "gpt", "g/t", "opt", "oz/t", "mg/kg"];
         let header = [self.name(), self.stated_unit()];
         let says = |words: &[&str]| header.iter().any(|text| has_word(text, words));
         if header.iter().any(|text| text.contains('%')) || says(&["pct", "percent"]) {
-            return Ok(true);
+            return Some(true);
         }
-        if !self.starts_in_percent() || says(&OTHERS) {
+        says(&OTHERS).then_some(false)
+    }
+
+    /// Whether `10%` is 10 here: the header says per cent, or it names no other unit and every
+    /// number has the sign.
+    pub(crate) fn takes_percent_signs(self) -> Result<bool> {
+        if let Some(stated) = self.is_headed_percent() {
+            return Ok(stated);
+        }
+        if !self.starts_in_percent() {
             return Ok(false);
         }
         match self.texts().position(|cell| self.is_bare(cell)) {

@@ -6,10 +6,10 @@ use orelab_geostat::kriging::{ByDomainModel, KrigingModel};
 
 use super::{DomainColumn, WithDiagnosticsModel};
 
-/// The variograms that were fitted and the samples that were averaged, domain by domain. Other
-/// kinds of model have no such notes.
+/// A model's warnings and, for kriging, the variograms that were fitted and the samples that were
+/// averaged, domain by domain.
 pub fn kriging_notes(model: &dyn FittedRegressor, domains: Option<&DomainColumn>) -> Vec<String> {
-    let mut notes = Vec::new();
+    let mut notes = model.warnings();
     if let Some((model, domains)) = model.downcast_ref::<ByDomainModel>().zip(domains) {
         for (number, model) in model.models() {
             let own = kriging_notes(model, None).into_iter();

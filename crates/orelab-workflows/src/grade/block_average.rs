@@ -53,6 +53,10 @@ impl FittedRegressor for BlockAverage {
         Ok(mean)
     }
 
+    fn warnings(&self) -> Vec<String> {
+        self.model.warnings()
+    }
+
     fn validate(&self) -> Result<()> {
         self.model.validate()?;
         self.check()

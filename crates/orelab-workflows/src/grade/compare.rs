@@ -10,6 +10,7 @@ use orelab_validation::{Comparison, CrossValidation, Entry, Fold, Splitter, on_e
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::folds::several_holes;
 use super::paper::{Tables, search_space};
 use super::{Contender, Covariates, Folds, Holding};
 use crate::samples::Samples;
@@ -268,6 +269,11 @@ impl Compare {
                  are better than a new hole would see"
                     .to_owned(),
             ),
+            Holding::Samples if !self.is_paper() => notes.push(
+                "the samples lie at too few places to hold out squares of ground, so these scores \
+                 are better than new ground would see"
+                    .to_owned(),
+            ),
             _ => {}
         }
         if self.names.is_none() && training.rows() > MAX_SVR_SAMPLES {
@@ -347,7 +353,7 @@ impl Job<'_> {
             fitted.extend(attempts.iter().filter_map(|attempt| attempt.fitted));
             choices.push(attempts.into_iter().map(|attempt| attempt.choice).collect());
         }
-        let comparison = Comparison::new(runs, self.training.groups())?;
+        let comparison = Comparison::new(runs, several_holes(self.training))?;
         Ok((Run { folds: plan.kind, comparison, intervals, choices }, fitted))
     }
 }

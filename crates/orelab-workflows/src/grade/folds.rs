@@ -88,9 +88,9 @@ impl Holding {
 
     /// Holes if there are two, else squares if the samples spread in plan, else samples.
     pub(super) fn strictest(training: &Training<'_>) -> Self {
-        match training.groups() {
-            Some(holes) if holes.iter().any(|&hole| hole != holes[0]) => Self::Holes,
-            _ => square_side(&training.features(), SQUARES).map_or(Self::Samples, Self::Squares),
+        match several_holes(training) {
+            Some(_) => Self::Holes,
+            None => square_side(&training.features(), SQUARES).map_or(Self::Samples, Self::Squares),
         }
     }
 
@@ -101,6 +101,11 @@ impl Holding {
         let is_whole = placed.all(|(hole, fold)| *fold_of_hole.entry(hole).or_insert(fold) == fold);
         if is_whole { Self::Holes } else { Self::Samples }
     }
+}
+
+/// Each sample's hole, if there are two or more.
+pub(super) fn several_holes<'t>(training: &'t Training<'_>) -> Option<&'t [usize]> {
+    training.groups().filter(|holes| holes.iter().any(|&hole| hole != holes[0]))
 }
 
 /// The least and the greatest of each coordinate.
@@ -118,6 +123,7 @@ fn square_side(points: &ArrayRef2<f64>, wanted: usize) -> Option<f64> {
         let squares = points.outer_iter().map(|at| (step(at[0], west), step(at[1], south)));
         squares.collect::<HashSet<_>>().len()
     };
-    let mut sides = (0..40).map(|step| longest * 0.8_f64.powi(step));
+    // Enough steps to reach a small survey when one stray sample lies at the map's origin.
+    let mut sides = (0..80).map(|step| longest * 0.8_f64.powi(step));
     sides.find(|&side| occupied(side) >= wanted.min(points.nrows() / 2))
 }

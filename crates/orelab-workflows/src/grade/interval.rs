@@ -148,6 +148,10 @@ impl FittedRegressor for IntervalModel {
         Ok(prediction)
     }
 
+    fn warnings(&self) -> Vec<String> {
+        self.model.warnings()
+    }
+
     fn validate(&self) -> Result<()> {
         self.model.validate()?;
         Error::require_intact(self.model.target_count() == 1, "it has several targets")

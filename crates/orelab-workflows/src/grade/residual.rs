@@ -86,6 +86,10 @@ impl FittedRegressor for ResidualKrigingModel {
         Ok(Prediction::new(trend.values + missed.values).with_statuses(worse))
     }
 
+    fn warnings(&self) -> Vec<String> {
+        self.trend.warnings()
+    }
+
     fn validate(&self) -> Result<()> {
         self.trend.validate()?;
         self.residuals.validate()?;

@@ -2,14 +2,14 @@ use ndarray::{Array1, Array2};
 use orelab_core::conformance::check_regressor;
 use orelab_core::random::stream;
 use orelab_core::{FittedRegressor, Monitor, Regressor, Training};
-use orelab_learn::{InverseDistance, LinearRegression};
+use orelab_learn::{InverseDistance, LinearRegression, Svr};
 use orelab_table::Table;
 use rand::RngExt;
 
 use super::interval::ErrorBands;
 use super::paper::PaperKriging;
 use super::*;
-use crate::samples::SampleReader;
+use crate::samples::{Categories, SampleReader, Samples};
 use crate::simulate::Deposit;
 use crate::tabular::Recipe;
 
@@ -165,4 +165,52 @@ fn an_unreadable_cell_of_a_covariate_is_missing_and_counted() {
     assert_eq!((blank.0.ncols(), &blank.0), (2, &mistyped.0));
     assert_eq!(blank, read("-99"));
     assert_eq!(mistyped.1, ["S: cells that hold no number, taken as missing: 1"]);
+}
+
+#[test]
+fn a_covariate_with_per_cent_signs_is_an_assay_unless_it_has_another_unit() {
+    let read = |name: &str, sign: &str| {
+        let text = format!("x,y,Cu,{name}\n0,0,1,2{sign}\n1,0,2,<0.1{sign}\n2,0,3,1.5{sign}\n");
+        let (table, reader) = (Table::from_bytes("a.csv", text).unwrap(), SampleReader::new());
+        let samples = reader.read(&table, &["Cu"]).unwrap();
+        let covariates = Covariates::read_others(&reader, &table, &samples, &[] as &[&str]);
+        covariates.scores(samples.first_values()).unwrap()
+    };
+    assert_eq!(read("S", "%"), read("S", ""));
+    assert_ne!(read("S_ppm", "%"), read("S_ppm", ""));
+}
+
+#[test]
+fn a_solver_that_stops_short_is_reported_through_every_wrapper() {
+    let (samples, _) = Deposit::new().holes(4).samples(20.0).unwrap();
+    let hasty = Contender::new("svr", ResidualKriging::new(Svr::new().max_iterations(1)));
+    let model = hasty.train(&samples.training().unwrap()).unwrap();
+    let notes = crate::block_model::kriging_notes(&model, None);
+    assert!(notes[0].contains("ran out of iterations"), "{notes:?}");
+}
+
+/// Two quick models on 100 samples, placed by their number.
+fn compared(place: fn(usize) -> [usize; 3], hole: Option<&str>) -> Compared {
+    let points = Array2::from_shape_fn((100, 3), |(row, axis)| place(row)[axis] as f64);
+    let grades = Array2::from_shape_fn((100, 1), |(row, _)| (row as f64).sin());
+    let mut samples = Samples::from_arrays(points, grades, &["Cu"]).unwrap();
+    samples.holes = hole.map(|name| Categories::new([name; 100]));
+    let compare = Compare::new().models(["idw", "linear"]);
+    compare.run(&samples, &Covariates::new(), Monitor::default()).unwrap()
+}
+
+#[test]
+fn random_folds_decide_only_where_there_are_no_squares_and_then_with_a_note() {
+    let stray = |row| if row == 0 { [0; 3] } else { [500_000 + row % 10, 7_000_000 + row / 10, 0] };
+    assert_eq!(compared(stray, None).runs[0].folds, Folds::Blocks);
+    let stacked = compared(|row| [0, 0, row], None);
+    assert_eq!(stacked.runs[0].folds, Folds::Random);
+    assert!(stacked.notes[0].contains("too few places"));
+}
+
+#[test]
+fn in_a_single_hole_each_sample_counts_towards_the_gap_between_models() {
+    let [named, unnamed] = [Some("A"), None].map(|hole| compared(|row| [0, 0, row], hole));
+    assert_eq!(named.to_string(), unnamed.to_string());
+    assert!(!named.to_string().contains("NaN"));
 }

@@ -62,7 +62,11 @@ impl Trials {
             let target = trial * positions.len() / count;
             let [shift, share]: [f64; 2] = stream(1, trial as u64).random();
             let share = share.sqrt();
-            let is_drawn = |item: usize| (tickets[item] + shift) % 1.0 < share;
+            let is_drawn = |item: usize| {
+                // Modulo 1, without the library call that `%` makes.
+                let ticket = tickets[item] + shift;
+                ticket - f64::from(ticket >= 1.0) < share
+            };
             let eligible = |other: usize| match holes[other] == holes[target] {
                 true => trial.is_multiple_of(WITH_OWN_HOLE) && other != target && is_drawn(other),
                 false => is_drawn(holes[other]),
