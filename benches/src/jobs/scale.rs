@@ -20,13 +20,19 @@ pub const JOBS: &[Job] = &[
         name: "scale_cube_features",
         prepare: |inputs| write(inputs, "features cube.hdr", "out.tif"),
     },
-    Job { name: "scale_cube_model", prepare: |inputs| map(inputs, CUBE_MODEL, "cube.hdr") },
-    Job { name: "scale_landsat_model", prepare: |inputs| map(inputs, BAND_MODEL, "scene_MTL.txt") },
+    Job {
+        name: "scale_cube_model",
+        prepare: |inputs| map(inputs, CUBE_MODEL, "model.orelab cube.hdr"),
+    },
+    Job {
+        name: "scale_landsat_model",
+        prepare: |inputs| map(inputs, BAND_MODEL, "models/share.orelab scene_MTL.txt"),
+    },
     Job { name: "scale_iron_log", prepare: iron_log },
 ];
 
 const CUBE_MODEL: &str = "fit samples.csv --target hematite --model pls -o model.orelab";
-const BAND_MODEL: &str = "calibrate samples.csv --target share --sensor landsat8 -o model.orelab";
+const BAND_MODEL: &str = "calibrate samples.csv --target share --sensor landsat8 -o models";
 
 fn size(inputs: &Inputs, file: &str) -> Result<f64> {
     Ok(inputs.path(file).metadata()?.len() as f64)
@@ -36,9 +42,9 @@ fn write(inputs: &Inputs, words: &str, file: &'static str) -> Result<Run> {
     command(inputs, format!("{words} -o {file}"), |inputs| size(inputs, file))
 }
 
-fn map(inputs: &Inputs, fit: &str, image: &str) -> Result<Run> {
+fn map(inputs: &Inputs, fit: &str, model_and_image: &str) -> Result<Run> {
     orelab(inputs, fit)?;
-    write(inputs, &format!("predict model.orelab {image}"), "out.tif")
+    write(inputs, &format!("predict {model_and_image}"), "out.tif")
 }
 
 fn iron_log(inputs: &Inputs) -> Result<Run> {
