@@ -4,7 +4,8 @@ use orelab::Monitor;
 use orelab::ndarray::{Array2, aview1};
 use orelab::spectra::{Reader, Source, Unit, write_table};
 use orelab::table::Table;
-use orelab::workflows::calibration::{Assayed, Calibration, Join, Learner, Verdict, simulated};
+use orelab::workflows::calibration::{Assayed, Calibration, Join, Learner, Verdict};
+use orelab::workflows::simulate::assayed_spectra;
 use rand::seq::SliceRandom;
 
 use crate::support::{Scratch, data};
@@ -23,7 +24,7 @@ fn numbers(scratch: &Scratch, file: &str, column: &str) -> Vec<f64> {
 
 /// `ore.csv`, and `assays.csv` in reverse order without the first spectrum.
 fn simulated_files() -> Scratch {
-    let (scratch, samples) = (Scratch::new(), simulated(50, 0).unwrap());
+    let (scratch, samples) = (Scratch::new(), assayed_spectra(50, 0).unwrap());
     write_table(scratch.path("ore.csv"), std::slice::from_ref(samples.spectra())).unwrap();
     let line = |row: usize| {
         let (name, assays) = (&samples.spectra().names()[row], samples.assays());
@@ -53,7 +54,7 @@ fn the_command_joins_judges_and_saves_and_predict_applies() {
     scratch.run("predict out/hematite.orelab ore.csv -o found.csv");
     let header = "name,hematite,lower,upper,resembles_training,status\n";
     assert!(scratch.read("found.csv").starts_with(header));
-    let unseen = simulated(50, 0).unwrap().assays()[[0, 0]];
+    let unseen = assayed_spectra(50, 0).unwrap().assays()[[0, 0]];
     assert!((numbers(&scratch, "found.csv", "hematite")[0] - unseen).abs() < 8.0);
 
     let refusal = scratch.exits_with(1, "predict 'out/Au g_t.orelab' ore.csv -o gold.csv");
@@ -140,7 +141,9 @@ fn shuffled_real_assays_get_no_model() {
     let samples = Assayed::new(spectra, names, assays).unwrap();
     let calibration = Calibration::new().learners([Learner::KernelRidge]);
     let outcomes = calibration.run(&samples, Monitor::default()).unwrap().outcomes;
-    assert!(outcomes.iter().filter(|it| it.model.verdict() == Verdict::None).count() >= 38);
+    let refused = outcomes.iter().filter(|it| it.model.verdict() == Verdict::None).count();
+    println!("{refused} of {SEEDS} shuffled targets got no model");
+    assert!(refused >= 38);
 }
 
 #[test]

@@ -24,8 +24,8 @@ const JOINING: &str = "Joining spectra and assays";
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   orelab calibrate soils.csv --target clay,carbon -o soils
-  orelab calibrate asd/ --targets assays.csv --target Cu,Mo --sensor landsat8 -o copper
-  orelab calibrate flight.hdr --targets sites.csv --target Cu -o airborne
+  orelab calibrate field/ --targets assays.csv --target Cu,Mo --sensor landsat8 -o copper
+  orelab calibrate cube.hdr --targets assays.csv --target Cu -o airborne
   orelab predict copper/Cu.orelab new.csv -o cu.csv")]
 pub struct Args {
     #[arg(required = true, value_name = "SPECTRA")]
@@ -205,7 +205,7 @@ impl Args {
     ) -> Result<Assayed> {
         let rules = AssayRules::default().negatives(self.negatives);
         let join = Join::new(&self.target)
-            .rules(self.missing.clone().into_iter().fold(rules, AssayRules::missing_codes))
+            .assay_rules(self.missing.clone().into_iter().fold(rules, AssayRules::missing_codes))
             .name_column(self.name_column.clone())
             .sample_column(self.sample_column.clone())
             .fold_column(self.fold_column.clone());

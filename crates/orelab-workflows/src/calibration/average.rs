@@ -106,7 +106,9 @@ impl Average {
         for &warp in Warp::candidates(observed) {
             let [observed, held_out] =
                 [observed.view(), held_out.view()].map(|it| it.mapv(|it| warp.apply(it)));
-            let errors = ErrorBands::new(observed.view(), held_out.view(), false)?;
+            // A few dozen samples do not show how rich or lean a new one can be.
+            let limits = [warp.apply(floor), f64::MAX];
+            let errors = ErrorBands::within(limits, observed.view(), held_out.view(), false)?;
             let ends = held_out.iter().map(|&it| errors.around(it).map(|end| warp.undo(end)));
             options.push((ends.map(|[lower, upper]| upper - lower).sum::<f64>(), errors, warp));
         }

@@ -65,7 +65,7 @@ pub(super) fn binned(wavelengths: &[f64]) -> Sensor {
 
 /// The way from spectra on one axis to a model's bands.
 #[derive(Clone, Debug)]
-pub(super) struct BandMap {
+pub(crate) struct BandMap {
     pub resampler: Resampler,
     /// The bands that the axis does not reach, or is too coarse for.
     pub uncovered: Vec<usize>,
@@ -73,7 +73,7 @@ pub(super) struct BandMap {
 
 impl BandMap {
     /// The centres of `sensor` must ascend.
-    pub fn new(source: &[f64], sensor: &Sensor) -> Result<Self> {
+    pub fn new(source: &[f64], sensor: &Sensor) -> orelab_spectra::Result<Self> {
         orelab_spectra::require_ascending(source)?;
         let centres = sensor.centres();
         let width = |band: usize| {

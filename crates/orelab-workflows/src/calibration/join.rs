@@ -48,7 +48,7 @@ impl Join {
     }
 
     /// How to read codes and limits.
-    pub fn rules(self, rules: AssayRules) -> Self {
+    pub fn assay_rules(self, rules: AssayRules) -> Self {
         Self { rules, ..self }
     }
 
@@ -101,7 +101,9 @@ impl Join {
         let (names, file) = (spectra.names(), table.file());
         let used: BTreeSet<usize> = rows.iter().flatten().copied().collect();
         if used.is_empty() {
-            let (spectra, rows) = (some_of(names.iter().take(3)), some_of(labels.iter().take(3)));
+            let spectra = some_of(names.iter().take(3));
+            let rows =
+                if labels.is_empty() { "none".into() } else { some_of(labels.iter().take(3)) };
             return Err(Error::NoMatch { file: file.to_owned(), spectra, rows });
         }
 

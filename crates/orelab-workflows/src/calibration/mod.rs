@@ -9,14 +9,15 @@
 //!
 //! ```
 //! use orelab_core::Monitor;
-//! use orelab_workflows::calibration::{Calibration, Verdict, simulated};
+//! use orelab_workflows::calibration::{Calibration, Verdict};
+//! use orelab_workflows::simulate::assayed_spectra;
 //!
-//! let samples = simulated(60, 0)?;
+//! let samples = assayed_spectra(60, 0)?;
 //! let findings = Calibration::new().run(&samples, Monitor::default())?;
 //! let model = &findings.outcomes[0].model;
 //! assert_eq!((model.target(), model.verdict()), ("hematite", Verdict::Regression));
 //!
-//! let new = simulated(10, 0)?;
+//! let new = assayed_spectra(10, 0)?;
 //! let found = model.on_bands(new.spectra().wavelengths())?.predict(new.spectra().values())?;
 //! assert!((found.values[[0, 0]] - new.assays()[[0, 0]]).abs() < 10.0);
 //! # Ok::<(), orelab_workflows::calibration::Error>(())
@@ -42,7 +43,6 @@ mod report;
 mod resemblance;
 mod run;
 mod search;
-mod simulated;
 mod study;
 mod table;
 #[cfg(test)]
@@ -51,6 +51,7 @@ mod threshold;
 mod view;
 
 pub use assayed::Assayed;
+pub(crate) use bands::BandMap;
 pub use error::{Error, Result};
 pub use findings::{Findings, HighOrLow, Outcome, Regression};
 pub use join::Join;
@@ -58,7 +59,6 @@ pub use learner::Learner;
 pub use model::{CalibratedModel, Verdict};
 pub use networks::NetworkScores;
 pub use plan::{BandPlan, EstimateStatus, Estimates};
-pub use simulated::simulated;
 pub use study::{Calibration, MAX_FOLDS, MAX_SPECTRA, MIN_SAMPLES, Method};
 pub use table::EstimateTable;
 pub use threshold::{Scale, simulate_threshold};

@@ -131,11 +131,15 @@ impl CalibratedModel {
     /// | Classification | `Cu_high`, 1 or 0; `probability` that this is right; `resembles_training` |
     ///
     /// `resembles_training` is 1 for a spectrum like the training spectra and 0 for another, to which the
-    /// calibration's scores, interval and probability do not apply.
+    /// calibration's scores, interval and probability do not apply. A target that is named like
+    /// another column of a [table](super::EstimateTable) gets `_estimate` added.
     pub fn columns(&self) -> Vec<String> {
+        const TAKEN: [&str; 5] = ["name", "lower", "upper", "resembles_training", "status"];
+        let is_taken = TAKEN.iter().any(|it| it.eq_ignore_ascii_case(&self.target));
+        let suffix = if is_taken { "_estimate" } else { "" };
         let (first, rest) = match self.verdict() {
             Verdict::Classification => (format!("{}_high", self.target), &["probability"][..]),
-            _ => (self.target.clone(), &["lower", "upper"][..]),
+            _ => (format!("{}{suffix}", self.target), &["lower", "upper"][..]),
         };
         [&[first.as_str()], rest, &["resembles_training"]]
             .concat()

@@ -40,14 +40,25 @@ pub(super) fn trials(
     let rows = problem.assays.nrows();
     let targets = Array2::from_shape_fn((rows, warped.len()), |(row, at)| warped[at][row]);
 
+    // Given folds may differ greatly in size, and each half must have spectra to scale the other by.
+    let mut sizes = [0, 0];
+    let join_the_smaller = |size: usize| {
+        let half = usize::from(sizes[1] < sizes[0]);
+        sizes[half] += size;
+        half
+    };
+    let half_of: Vec<usize> =
+        problem.folds.iter().map(|fold| fold.test.len()).chain([0]).map(join_the_smaller).collect();
     let halves = [0, 1].map(|half| {
         // Rounds that leave out the same rows share all their work.
         let mut members: BTreeMap<Vec<usize>, Vec<usize>> = BTreeMap::new();
-        for (at, round) in rounds.iter().enumerate().filter(|(_, round)| round.fold % 2 == half) {
+        for (at, round) in
+            rounds.iter().enumerate().filter(|(_, round)| half_of[round.fold] == half)
+        {
             members.entry([&round.test[..], &round.outliers].concat()).or_default().push(at);
         }
-        let others = problem.folds.iter().skip(1 - half).step_by(2);
-        (members, Vec::from_iter(others.flat_map(|fold| fold.test.iter().copied())))
+        let others = problem.folds.iter().zip(&half_of).filter(|&(_, &it)| it != half);
+        (members, Vec::from_iter(others.flat_map(|(fold, _)| fold.test.iter().copied())))
     });
     let run = |&(view, half): &(usize, usize)| -> Result<Vec<(usize, Vec<RidgeTrial>)>> {
         let ((members, others), features) = (&halves[half], &views[view]);

@@ -56,7 +56,7 @@ impl Findings {
     /// |---|---|
     /// | `scores.csv` | `target, model, r2, rmse, verdict, samples, outliers, threshold, cut, precision, balanced_accuracy`. `r2` and `rmse` are the regression's under any verdict, and the last three the classifier's |
     /// | `predictions.csv` | `target, name, observed, predicted, outlier`, for every held-out spectrum |
-    /// | `report.html` | The [`page`](Self::page) |
+    /// | `report.html` | The [`report`](Self::report) |
     /// | `TARGET.orelab` | The model. With the verdict `none` it refuses to predict, and says why |
     ///
     /// # Errors
@@ -67,7 +67,7 @@ impl Findings {
         let paths = Self::files(folder.path(), &targets);
         self.scores(&paths[0])?.finish()?;
         self.predictions(&paths[1])?.finish()?;
-        folder.write(TABLES_AND_PAGE[2], self.page().to_html()?)?;
+        folder.write(TABLES_AND_PAGE[2], self.report().to_html()?)?;
         for (outcome, path) in self.outcomes.into_iter().zip(&paths[3..]) {
             Model::Calibration(Box::new(outcome.model)).save(path)?;
         }

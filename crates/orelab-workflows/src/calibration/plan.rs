@@ -21,6 +21,8 @@ const WHOLE_ROWS: usize = 32;
 const BRIGHTEST: f64 = 1.0;
 /// A spectrum this many times darker than any in training is shadow or fill, or was scaled twice.
 const MOST_DARKENING: f64 = 5.0;
+/// The factor by which a spectrum may pass the training spectra's range of brightness, and be like them.
+const LEEWAY: f64 = 1.1;
 
 /// What became of one spectrum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,6 +39,9 @@ pub enum EstimateStatus {
     NotFraction,
     /// Not estimated: the spectrum is far darker than any in training.
     TooDark,
+    /// Not estimated: the spectrum is the training spectra upside down, as absorbance is when it is
+    /// read as reflectance.
+    Inverted,
 }
 
 impl EstimateStatus {
@@ -48,6 +53,7 @@ impl EstimateStatus {
             Self::MissingInput => "missing_input",
             Self::NotFraction => "not_fraction",
             Self::TooDark => "too_dark",
+            Self::Inverted => "inverted",
         }
     }
 
@@ -137,10 +143,16 @@ impl BandPlan<'_> {
             }
         }
         let last = values.ncols() - 1;
-        for (&row, resembles) in rows.iter().zip(self.fitted.resemblance.holds(&sound)?) {
-            values[[row, last]] = f64::from(resembles);
-            statuses[row] =
-                if resembles { EstimateStatus::Ok } else { EstimateStatus::UnlikeTraining };
+        let resemblance = &self.fitted.resemblance;
+        for (&row, is_near) in rows.iter().zip(resemblance.holds(&sound)?) {
+            if is_near && statuses[row] == EstimateStatus::Ok {
+                values[[row, last]] = 1.0;
+            } else if resemblance.is_mirrored_by(bands.row(row)) {
+                values.row_mut(row).fill(f64::NAN);
+                statuses[row] = EstimateStatus::Inverted;
+            } else {
+                (values[[row, last]], statuses[row]) = (0.0, EstimateStatus::UnlikeTraining);
+            }
         }
         Ok(())
     }
@@ -151,10 +163,13 @@ impl BandPlan<'_> {
             (bands.sum() / bands.len() as f64, self.fitted.brightness);
         if !mean.is_finite() {
             EstimateStatus::MissingInput
-        } else if mean > BRIGHTEST.max(1.1 * brightest) || !could_be_fractions(bands) {
+        } else if mean > BRIGHTEST.max(LEEWAY * brightest) || !could_be_fractions(bands) {
             EstimateStatus::NotFraction
         } else if mean < darkest / MOST_DARKENING {
             EstimateStatus::TooDark
+        } else if !(darkest / LEEWAY..=brightest * LEEWAY).contains(&mean) {
+            // Darkening shrinks every other difference, so the distance alone lets it through.
+            EstimateStatus::UnlikeTraining
         } else {
             EstimateStatus::Ok
         }

@@ -12,7 +12,7 @@ const CLASSES: [&str; 2] = ["Low", "High"];
 impl Findings {
     /// The report: verdicts, the correlation of the targets, and for each its held-out predictions,
     /// confusion matrix and important wavelengths.
-    pub fn page(&self) -> Page {
+    pub fn report(&self) -> Page {
         let mut page = Page::new("Calibration");
         if let Some(notice) = &self.notice {
             page.notice(notice);
@@ -55,7 +55,7 @@ impl Findings {
         format!(
             "The models read {} bands from {first:.0} to {last:.0} nm. At the {} scale a regression \
              needs a held-out R² of {:.2}; below that, a classifier must tell high from low better \
-             than chance. {protocol}",
+             than chance. R² and RMSE are the regression's under any verdict. {protocol}",
             self.wavelengths.len(),
             self.parameters.scale,
             self.parameters.r2_threshold(),

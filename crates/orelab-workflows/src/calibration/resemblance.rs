@@ -1,6 +1,6 @@
 //! Whether a spectrum is like those that a model was trained on.
 
-use ndarray::{Array1, Array2, ArrayRef2, Axis};
+use ndarray::{Array1, Array2, ArrayRef2, ArrayView1, Axis};
 use orelab_core::{Error, Result, Transform};
 use orelab_learn::Pca;
 use orelab_numeric::linalg::matmul;
@@ -13,6 +13,10 @@ const ROWS_PER_COMPONENT: usize = 5;
 /// The least variance of a direction, per band: that of noise a hundredth of the bands' spread.
 const LEAST_VARIANCE: f64 = 1e-4;
 const SHARE_INSIDE: f64 = 0.99;
+/// With the mean of their set, 1,029 soils correlate at 0.67 or more, and their absorbance at -0.69 or less.
+const MIRRORED: f64 = -0.6;
+/// Fewer bands than this correlate by accident.
+const FEWEST_FOR_SHAPE: usize = 5;
 
 /// A Mahalanobis distance over the leading principal components of z-scored reflectance, in which
 /// all that they leave unexplained counts as one more.
@@ -52,6 +56,20 @@ impl Resemblance {
     /// Whether each spectrum lies within the limit.
     pub fn holds(&self, spectra: &ArrayRef2<f64>) -> Result<Vec<bool>> {
         Ok(self.distances(spectra)?.into_iter().map(|it| it <= self.limit).collect())
+    }
+
+    /// Whether a spectrum falls where the mean training spectrum rises, as its absorbance would.
+    pub fn is_mirrored_by(&self, spectrum: ArrayView1<'_, f64>) -> bool {
+        let (usual, bands) = (self.scores.means(), spectrum.len());
+        let (level, usual_level) = (spectrum.sum() / bands as f64, usual.sum() / bands as f64);
+        let [mut product, mut squares, mut usual_squares] = [0.0_f64; 3];
+        for (value, usual) in spectrum.iter().zip(usual) {
+            let (value, usual) = (value - level, usual - usual_level);
+            product += value * usual;
+            squares += value * value;
+            usual_squares += usual * usual;
+        }
+        bands >= FEWEST_FOR_SHAPE && product < MIRRORED * (squares * usual_squares).sqrt()
     }
 
     fn distances(&self, spectra: &ArrayRef2<f64>) -> Result<Array1<f64>> {

@@ -72,6 +72,18 @@ impl<'a> Run<'a> {
         Ok(Self { parameters, assayed, measured, views, samples, assays, monitor })
     }
 
+    /// The caller's rows that leave their given fold, to join an identical spectrum in another.
+    pub fn moved(&self) -> Vec<usize> {
+        let Some(given) = &self.assayed.folds else { return Vec::new() };
+        let rows = self.measured.rows.iter().copied().enumerate();
+        rows.filter(|&(at, row)| self.fold_of(at, given) != given[row]).map(|it| it.1).collect()
+    }
+
+    /// That of the sample's first spectrum.
+    fn fold_of(&self, row: usize, given: &[usize]) -> usize {
+        given[self.measured.rows[self.samples[row]]]
+    }
+
     /// One per target, in their order.
     pub fn outcomes(&self) -> Result<Vec<Outcome>> {
         let mut outcomes = BTreeMap::new();
@@ -80,7 +92,12 @@ impl<'a> Run<'a> {
             let rows: Vec<usize> = (0..values.len()).filter(|&row| !values[row].is_nan()).collect();
             let samples = distinct(rows.iter().map(|&row| self.samples[row]));
             if samples < MIN_SAMPLES {
-                let reason = format!("it has {samples} samples, and needs {MIN_SAMPLES}");
+                let reason = format!("it needs {MIN_SAMPLES} samples, and has {samples}")
+                    + if samples < rows.len() {
+                        ", since replicates and copies count once"
+                    } else {
+                        ""
+                    };
                 outcomes.insert(target, self.refused(target, samples, reason));
             } else if rows.iter().all(|&row| values[row] == values[rows[0]]) {
                 let reason = format!("every sample has the value {}", values[rows[0]]);
@@ -112,8 +129,7 @@ impl<'a> Run<'a> {
         let samples: Vec<usize> = rows.iter().map(|&row| self.samples[row]).collect();
         let splitter = match &self.assayed.folds {
             Some(given) => {
-                let given: Vec<usize> =
-                    rows.iter().map(|&row| given[self.measured.rows[row]]).collect();
+                let given: Vec<usize> = rows.iter().map(|&row| self.fold_of(row, given)).collect();
                 let (count, limit) =
                     (distinct(given.iter().copied()), format_args!("at most {MAX_FOLDS}"));
                 Core::require(count <= MAX_FOLDS, "the number of given folds", count, limit)?;
@@ -173,6 +189,13 @@ impl<'a> Run<'a> {
         let [outliers, rows] =
             [&outliers, &kept].map(|it| Vec::from_iter(it.iter().map(|&at| firsts[at])));
         let (spectra, assays) = (&spectra.select(Axis(0), &kept), &assays.select(Axis(0), &kept));
+        if assays.iter().all(|&value| value == assays[0]) {
+            let reason = format!("without outliers, every sample has the value {}", assays[0]);
+            return Ok(Outcome {
+                outliers: self.callers(&outliers),
+                ..self.refused(target, kept.len(), reason)
+            });
+        }
 
         let (views, features, seed) = (&self.views, self.features(spectra)?, self.parameters.seed);
         let protocol = Protocol { views, features, assays: assays.view(), seed };
@@ -208,6 +231,9 @@ impl<'a> Run<'a> {
         };
         let content = match estimator {
             Some(estimator) => Content::Fitted(Box::new(Fitted::new(estimator, spectra)?)),
+            None if r2.is_nan() => {
+                Content::Refused("its held-out samples all have one value".to_owned())
+            }
             None if r2 >= threshold => Content::Refused(format!(
                 "its held-out R² of {r2:.2} on only {scored} samples could be chance"
             )),
@@ -233,7 +259,7 @@ impl<'a> Run<'a> {
             samples: distinct(samples.iter().copied()),
             regression: Some(held_out),
             classes,
-            outliers: outliers.into_iter().map(|row| self.measured.rows[row]).collect(),
+            outliers: self.callers(&outliers),
             importance,
             networks,
         })
@@ -245,6 +271,10 @@ impl<'a> Run<'a> {
         let pls = Pls::new().scale(true).seed(self.parameters.seed);
         let model = pls.train(&spectra.with_features(features)?)?;
         Ok(view.wavelengths().into_iter().zip(model.vip()).map(|(nm, &vip)| [nm, vip]).collect())
+    }
+
+    fn callers(&self, rows: &[usize]) -> Vec<usize> {
+        rows.iter().map(|&row| self.measured.rows[row]).collect()
     }
 
     fn model(&self, target: usize, content: Content) -> CalibratedModel {

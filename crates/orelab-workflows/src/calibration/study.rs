@@ -140,8 +140,12 @@ impl Calibration {
         let is_free = self.method == Method::Nested || assayed.folds.is_none();
         Core::require(is_free, "the method", "the paper's", "nested, to use given folds")?;
         let (measured, mut notes) = self.measure(assayed)?;
-        let outcomes = Run::new(self, assayed, &measured, monitor)?.outcomes()?;
-        let names = assayed.spectra.names();
+        let run = Run::new(self, assayed, &measured, monitor)?;
+        let (outcomes, moved, names) = (run.outcomes()?, run.moved(), assayed.spectra.names());
+        if !moved.is_empty() {
+            let names = some_of(moved.iter().map(|&row| &names[row]));
+            notes.push(format!("spectra were moved to the fold of an identical one: {names}"));
+        }
         for Outcome { model, outliers, .. } in &outcomes {
             let target = model.target();
             if !outliers.is_empty() {

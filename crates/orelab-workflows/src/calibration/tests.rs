@@ -12,9 +12,10 @@ use rand::seq::SliceRandom;
 use super::model::{Content, Estimator};
 use super::*;
 use crate::model_file::Model;
+use crate::simulate::assayed_spectra;
 
 /// 80 samples to calibrate on, then 200 new ones.
-static ORE: LazyLock<Assayed> = LazyLock::new(|| simulated(280, 0).unwrap());
+static ORE: LazyLock<Assayed> = LazyLock::new(|| assayed_spectra(280, 0).unwrap());
 static ON_LANDSAT: LazyLock<Findings> =
     LazyLock::new(|| run(quick().sensor(Sensor::landsat8()), &ore(0..80, &[0])));
 static IN_FULL: LazyLock<Findings> =
@@ -152,9 +153,9 @@ fn each_target_has_its_own_rows_and_a_hopeless_one_stops_no_other() {
     let findings = run(quick(), &samples);
     assert_eq!(held_out(&findings.outcomes[0]).rows, Vec::from_iter(10..60));
     let refusals: Vec<_> = findings.outcomes.iter().map(|it| it.model.refusal()).collect();
-    let reasons = ["it has 5 samples, and needs 12", "every sample has the value 0.5"];
+    let reasons = ["it needs 12 samples, and has 5", "every sample has the value 0.5"];
     assert_eq!(refusals, [None, Some(reasons[0]), Some(reasons[1])]);
-    assert!(findings.page().to_html().unwrap().contains(reasons[1]));
+    assert!(findings.report().to_html().unwrap().contains(reasons[1]));
 }
 
 #[test]
@@ -199,7 +200,7 @@ fn a_wrong_scale_never_gets_a_number() {
     let mut spectra = ORE.spectra.values().select(Axis(0), &[0; 8]);
     spectra *= &array![[1.0], [100.0], [1e4], [0.01], [0.0], [f64::NAN], [1.0], [1.0]];
     spectra.slice_mut(s![6, ..25]).fill(-0.01);
-    spectra.row_mut(7).mapv_inplace(|it| 0.7 - it);
+    spectra.row_mut(7).mapv_inplace(|it| -it.log10());
     for findings in [&IN_FULL, &ON_LANDSAT] {
         let found = predict(&findings.outcomes[0].model, &spectra);
         assert_eq!(
@@ -208,7 +209,7 @@ fn a_wrong_scale_never_gets_a_number() {
         );
         assert!(found.values.slice(s![1..6, ..]).iter().all(|it| it.is_nan()));
         assert!(found.values.row(6).iter().all(|it| it.is_finite()));
-        assert_eq!((found.statuses[7], found.values[[7, 3]]), (UnlikeTraining, 0.0));
+        assert!(found.statuses[7] == Inverted && found.values.row(7).iter().all(|it| it.is_nan()));
     }
 }
 
@@ -305,4 +306,65 @@ fn sizes_past_the_limits_are_refused() {
     };
     assert!(error(MAX_SPECTRA + 1).contains("over the limit of 5000"));
     assert!(error(0).contains("at least 12") && error(11).contains("at least 12"));
+}
+
+#[test]
+fn a_spectrum_darker_than_any_in_training_is_unlike_them() {
+    let model = &ON_LANDSAT.outcomes[0].model;
+    let Content::Fitted(fitted) = &model.content else { panic!() };
+    let seven = ORE.spectra.clone().resample(&Sensor::landsat8()).unwrap().into_values();
+    let levels = seven.mean_axis(Axis(1)).unwrap().insert_axis(Axis(1));
+    let shaded = seven / levels * 0.85 * fitted.brightness[0];
+    let found = model.on_bands(&Sensor::landsat8().centres()).unwrap().predict(&shaded).unwrap();
+    assert!(found.statuses.iter().all(|&it| it == EstimateStatus::UnlikeTraining));
+    assert_eq!(found.values.column(3).sum(), 0.0);
+}
+
+#[test]
+fn an_interval_reaches_past_the_richest_sample() {
+    let Content::Fitted(fitted) = &ON_LANDSAT.outcomes[0].model.content else { panic!() };
+    let Estimator::Regression(average) = &fitted.estimator else { panic!() };
+    let richest = ORE.assays.slice(s![..80, 0]).fold(0.0, |most, &it| it.max(most));
+    assert!(average.around(richest)[1] > richest + 1.0);
+    assert_eq!(average.around(0.0)[0], 0.0);
+}
+
+#[test]
+fn given_folds_cannot_part_identical_spectra() {
+    let (once, rows) = (ore(0..30, &[2]), Vec::from_iter((0..60).map(|row| row % 30)));
+    let copies = once.spectra.values().select(Axis(0), &rows);
+    let spectra = Spectra::new(once.spectra.wavelengths().to_vec(), copies).unwrap();
+    let samples = Assayed::new(spectra, ["gold"], once.assays.select(Axis(0), &rows)).unwrap();
+    let findings = run(quick(), &samples.with_folds((0..60).map(|row| row % 4).collect()).unwrap());
+    let predicted = &held_out(&findings.outcomes[0]).predicted;
+    assert_abs_diff_eq!(predicted.slice(s![..30]), predicted.slice(s![30..]), epsilon = 1e-9);
+    assert_eq!(findings.outcomes[0].model.verdict(), Verdict::None);
+    assert!(findings.notes[0].starts_with("spectra were moved"), "{:?}", findings.notes);
+}
+
+#[test]
+fn a_tiny_given_fold_spoils_no_score_wherever_it_comes() {
+    let rmse = |[first, second, tiny]: [usize; 3]| {
+        let fold = |row: usize| if row == 0 { tiny } else { [first, second][row % 2] };
+        let samples = ore(0..61, &[0]).with_folds((0..61).map(fold).collect()).unwrap();
+        held_out(&run(quick(), &samples).outcomes[0]).scores.rmse
+    };
+    approx::assert_relative_eq!(rmse([0, 2, 1]), rmse([0, 1, 2]), max_relative = 0.02);
+}
+
+#[test]
+fn the_papers_protocol_names_a_target_that_varies_only_by_outliers() {
+    let mut samples = ore(0..30, &[0]);
+    samples.assays.fill(0.1);
+    samples.assays[[4, 0]] = 9.0;
+    let outcome = &run(Calibration::new().method(Method::Paper), &samples).outcomes[0];
+    assert_eq!(outcome.model.refusal(), Some("without outliers, every sample has the value 0.1"));
+    assert_eq!(outcome.outliers, [4]);
+}
+
+#[test]
+fn no_target_takes_another_columns_name() {
+    let content = Content::Refused(String::new());
+    let model = CalibratedModel { target: "Lower".into(), sensor: Sensor::aster(), content };
+    assert_eq!(model.columns()[..2], ["Lower_estimate", "lower"]);
 }

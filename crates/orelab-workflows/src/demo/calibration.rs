@@ -4,13 +4,14 @@ use orelab_spectra::write_table;
 use orelab_table::{Cells, TableWriter};
 
 use super::{Stage, Step};
-use crate::calibration::{Calibration, Outcome, simulated};
+use crate::calibration::{Calibration, Outcome};
+use crate::simulate::assayed_spectra;
 
 const SAMPLES: usize = 150;
 
 /// Calibrates three simulated assays into `folder`, and says what came of each.
 pub(super) fn to_verdicts(stage: &Stage<'_>, folder: &Path) -> Step<String> {
-    let samples = simulated(SAMPLES, stage.seed)?;
+    let samples = assayed_spectra(SAMPLES, stage.seed)?;
     write_table(folder.join("simulated_spectra.csv"), std::slice::from_ref(samples.spectra()))?;
     let headers = ["name"].into_iter().chain(samples.targets().iter().map(String::as_str));
     let mut assays = TableWriter::create(folder.join("simulated_assays.csv"), headers)?;

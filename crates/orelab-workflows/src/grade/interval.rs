@@ -37,6 +37,16 @@ impl ErrorBands {
     ) -> Result<Self> {
         let widen = |[low, high]: [f64; 2], &value: &f64| [low.min(value), high.max(value)];
         let limits = observed.fold([f64::INFINITY, f64::NEG_INFINITY], widen);
+        Self::within(limits, observed, estimates, is_bounded)
+    }
+
+    /// With these limits in place of the samples' range.
+    pub fn within(
+        limits: [f64; 2],
+        observed: ArrayView1<'_, f64>,
+        estimates: ArrayView1<'_, f64>,
+        is_bounded: bool,
+    ) -> Result<Self> {
         let bare = Self { bands: Vec::new(), limits, is_bounded };
         let estimates = estimates.mapv(|estimate| bare.estimate(estimate));
         let errors =

@@ -1,11 +1,12 @@
 //! An image, read as the reflectance of bare ground.
 
-use ndarray::Array2;
+use ndarray::{Array2, aview1};
 use orelab_raster::{Image, Scale, Tile};
-use orelab_spectra::{OverlapMerge, Quantity, Sensor, Unit};
+use orelab_spectra::{OverlapMerge, Quantity, Sensor, Unit, could_be_fractions};
 
 use super::cover::CoverTests;
 use super::{Cover, Error, Masking, Result};
+use crate::tabular::TableModel;
 use crate::tally::Tally;
 
 /// The shares of an image's pixels past which the fault lies in its scale, not in the pixels.
@@ -87,25 +88,30 @@ impl Ground {
         Ok((kept, Sensor { bands }))
     }
 
+    /// The value that stands for 100%.
+    fn white(&self) -> Result<f64> {
+        let unit = self.unit.filter(|_| self.image.scale() != Scale::Reflectance);
+        match unit.unwrap_or(Unit::Fraction).quantity_and_divisor() {
+            (Quantity::Reflectance, white) => Ok(white),
+            _ => Err(Error::NotReflectance),
+        }
+    }
+
     /// Reads the good bands as fractions.
     pub(super) fn reflectance(&self) -> Result<Reader<'_>> {
         let (kept, sensor) = self.good_bands()?;
-        let unit = self.unit.filter(|_| self.image.scale() != Scale::Reflectance);
-        let (Quantity::Reflectance, white) = unit.unwrap_or(Unit::Fraction).quantity_and_divisor()
-        else {
-            return Err(Error::NotReflectance);
-        };
         let wavelengths = sensor.centres();
         Ok(Reader {
             image: self.image.select_bands(&kept)?,
             tests: CoverTests::new(&self.masking, &wavelengths)?,
-            white: Some(white),
+            white: Some(self.white()?),
             wavelengths,
         })
     }
 
-    /// Reads the bands of these names as they are, since they need not be reflectance.
-    pub(super) fn named(&self, names: &[String]) -> Result<Reader<'_>> {
+    /// Reads the bands that a model names. They need not be reflectance, so they have a scale only
+    /// if it learnt from fractions.
+    pub(super) fn named(&self, model: &TableModel) -> Result<Reader<'_>> {
         let bands = self.image.bands();
         let find = |name: &String| {
             bands.iter().position(|band| band.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
@@ -114,11 +120,12 @@ impl Ground {
                 Error::NoBand { path: self.image.path().into(), name: name.clone(), bands }
             })
         };
-        let kept = names.iter().map(find).collect::<Result<Vec<_>>>()?;
+        let kept = model.features().iter().map(find).collect::<Result<Vec<_>>>()?;
+        let are_fractions = model.ranges().iter().flatten().all(|end| (0.0..=1.0).contains(end));
         Ok(Reader {
             image: self.image.select_bands(&kept)?,
             tests: CoverTests::new(&self.masking, &[])?,
-            white: None,
+            white: are_fractions.then(|| self.white()).transpose()?,
             wavelengths: Vec::new(),
         })
     }
@@ -127,9 +134,10 @@ impl Ground {
 /// Turns tiles into a model's rows.
 pub(super) struct Reader<'a> {
     pub image: Image,
+    /// None if the bands are read by name.
     pub wavelengths: Vec<f64>,
     tests: CoverTests<'a>,
-    /// The value that stands for 100%, if the bands are reflectance.
+    /// The value that stands for 100%, if the bands are to be fractions.
     white: Option<f64>,
 }
 
@@ -143,15 +151,17 @@ impl Reader<'_> {
             let (start, quality) = (rows.len(), tile.quality.as_ref().map(|all| all[index]));
             rows.extend_from_slice(pixel);
             let row = &mut rows[start..];
-            let cover = match self.white {
-                Some(white) => {
-                    if white != 1.0 {
-                        row.iter_mut().for_each(|value| *value /= white);
-                    }
-                    self.tests.cover_of(row, quality)
-                }
-                None if row.iter().all(|value| value.is_nan()) => Cover::Fill,
-                None => self.tests.marked(quality).unwrap_or(Cover::Ground),
+            if let Some(white) = self.white.filter(|&white| white != 1.0) {
+                row.iter_mut().for_each(|value| *value /= white);
+            }
+            let cover = if !self.wavelengths.is_empty() {
+                self.tests.cover_of(row, quality)
+            } else if row.iter().all(|value| value.is_nan()) {
+                Cover::Fill
+            } else if self.white.is_some() && !could_be_fractions(aview1(row)) {
+                self.tests.marked(quality).unwrap_or(Cover::TooBright)
+            } else {
+                self.tests.marked(quality).unwrap_or(Cover::Ground)
             };
             if cover != Cover::Ground {
                 rows.truncate(start);
@@ -164,7 +174,7 @@ impl Reader<'_> {
 
     /// The covers that are to be masked, but that these bands cannot show.
     pub fn untested(&self) -> Vec<Cover> {
-        self.white.map(|_| self.tests.untested()).unwrap_or_default()
+        if self.wavelengths.is_empty() { Vec::new() } else { self.tests.untested() }
     }
 
     /// Refuses an image on another scale, in which even the pixels that look right are wrong.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use ndarray::{Array2, ArrayViewMut2};
-use orelab_core::Monitor;
+use orelab_core::{Monitor, Status};
 use orelab_raster::{Output, Tile};
 use orelab_table::AtomicFolder;
 use serde::Serialize;
@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::pixel_model::PixelModel;
 use super::report::{Overview, Pixel};
 use super::{Cover, Error, Ground, Result};
+use crate::calibration::EstimateStatus;
 use crate::model_file::Model;
 use crate::tally::Tally;
 
@@ -27,12 +28,21 @@ pub struct MapSummary {
 }
 
 impl MapSummary {
-    /// A line for the user, if some cover could not be masked.
-    pub fn untested_note(&self) -> Option<String> {
+    /// Lines for the user: the covers that could not be masked, and whether most estimates are of
+    /// pixels unlike the training data.
+    pub fn notes(&self) -> Vec<String> {
         let names: Vec<_> = self.untested.iter().map(|cover| cover.as_str()).collect();
-        (!names.is_empty()).then(|| {
+        let untested = (!names.is_empty()).then(|| {
             format!("Not masked, for want of the bands that show it: {}.", names.join(", "))
-        })
+        });
+        let unlike = self.statuses.count(EstimateStatus::UnlikeTraining.as_str())
+            + self.statuses.count(Status::OutsideTrainingRange.as_str());
+        let unlike = (unlike > self.statuses.count(Status::Ok.as_str())).then(|| {
+            "Most estimates are of pixels unlike the training data, where the model's score does \
+             not apply."
+                .to_owned()
+        });
+        untested.into_iter().chain(unlike).collect()
     }
 }
 
@@ -47,7 +57,8 @@ impl Ground {
     ///
     /// Tiles are streamed on all threads. A pixel gets what the model gives for its spectrum alone,
     /// rounded to 32 bits. A model of named columns reads the bands of those names as they are, and
-    /// only fill and a quality band mask it.
+    /// only fill and a quality band mask it. If all that it learnt from lay from 0 to 1, the image's
+    /// unit and scale count as they do for reflectance.
     ///
     /// # Errors
     /// If the image does not cover the model's bands or is not reflectance in its stated unit; if a
@@ -59,7 +70,7 @@ impl Ground {
         monitor: Monitor<'_>,
     ) -> Result<MapSummary> {
         let reader = match model {
-            Model::Table(model) if model.wavelengths().is_none() => self.named(model.features())?,
+            Model::Table(model) if model.wavelengths().is_none() => self.named(model)?,
             Model::Domains(_) => return Err(Error::Domains),
             _ => self.reflectance()?,
         };

@@ -2,6 +2,7 @@
 
 use ndarray::{Array2, Axis, concatenate};
 use orelab_core::Status;
+use orelab_report::format_number;
 use orelab_spectra::{Quantity, Spectra};
 
 use crate::calibration::CalibratedModel;
@@ -44,7 +45,9 @@ impl<'a> PixelModel<'a> {
             let found = plan.predict(&rows)?;
             Ok((found.values, found.statuses.iter().map(|status| status.as_str()).collect()))
         };
-        let classes = model.cut().map(|_| ["low", "high"].map(String::from).to_vec());
+        let classes = model
+            .cut()
+            .map(|cut| vec!["low".into(), format!("high, above {}", format_number(cut))]);
         Ok(Self {
             bands: model.columns(),
             classes: classes.unwrap_or_default(),

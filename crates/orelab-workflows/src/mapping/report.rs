@@ -1,6 +1,7 @@
 //! The picture of a map, and its page.
 
 use ndarray::Array2;
+use orelab_core::Status;
 use orelab_raster::Image;
 use orelab_report::{Axis, Mark, Page, Plot, Table, band_png, central_range};
 
@@ -52,7 +53,10 @@ impl Overview {
         };
 
         let (statuses, counts): (Vec<_>, Vec<_>) = summary.statuses.counts().into_iter().unzip();
-        let drawn: Vec<_> = statuses.iter().filter(|&&s| s != Cover::Fill.as_str()).collect();
+        // In this order, water is blue, ground ochre and vegetation green, on every map.
+        let first = [Cover::Water.as_str(), Status::Ok.as_str(), Cover::Vegetation.as_str()];
+        let rest = statuses.iter().filter(|&&s| s != Cover::Fill.as_str() && !first.contains(&s));
+        let drawn: Vec<_> = first.iter().chain(rest).collect();
         let number = |pixel: &Pixel| drawn.iter().position(|&&status| status == pixel.status);
         let numbers = self.pixels.iter().map(|pixel| number(pixel).unwrap_or(usize::MAX));
         let (plot, grid) = self.frame(image, "Status of each pixel");
@@ -62,15 +66,13 @@ impl Overview {
         let shares = counts.iter().map(|&count| 100.0 * count as f64 / total);
         let table = Table::new().text("Status", &statuses).counts("Pixels", &counts);
         let mut page = Page::new(format!("Map of {name}"));
-        page.notice(
-            "No sample in this image has checked the map. Test it against assays on the ground.",
-        );
+        page.notice("A map is not a measurement. Test it against assays on the ground.");
         page.facts([
             ("Image", image.path().file_name().unwrap_or_default().display().to_string()),
             ("Size", format!("{} rows of {} pixels", image.height(), image.width())),
             ("Bands of the map", summary.bands.join(", ")),
         ]);
-        if let Some(note) = summary.untested_note() {
+        for note in summary.notes() {
             page.notice(note);
         }
         page.figures([estimate, masks]).table(table.fixed("Share (%)", shares, 1));
@@ -90,7 +92,12 @@ impl Overview {
             Some(place) => {
                 let ([left, top], [right, bottom]) =
                     (place.to_map(0.0, 0.0), place.to_map(height, width));
-                let system = place.epsg().map_or("map units".into(), |code| format!("EPSG:{code}"));
+                let system = match place.epsg() {
+                    Some(utm @ (32601..=32660 | 32701..=32760)) => format!("m, EPSG:{utm}"),
+                    Some(4326) => "degrees, EPSG:4326".into(),
+                    Some(code) => format!("EPSG:{code}"),
+                    None => "map units".into(),
+                };
                 let plot = plot.x(format!("x ({system})")).y(format!("y ({system})"));
                 (plot, Mark::grid([rows, columns], [left, right], [top, bottom]))
             }

@@ -172,3 +172,37 @@ fn samples_get_their_pixels_spectra_and_the_rest_are_listed() {
     assert_eq!(sampled.pixels, [0, 1, 0]);
     assert_eq!(sampled.left_out, [("in a tree".into(), "vegetation"), ("far".into(), "outside")]);
 }
+
+#[test]
+fn a_model_of_fine_bands_is_not_interpolated_from_broad_ones() {
+    let folder = tempfile::tempdir().unwrap();
+    let ground = write(folder.path(), landsat_bands(), &pixels(1.0));
+    let refusal = mapped(&ground, &gain_model("900,910,920,930,940,950,960"), &folder).unwrap_err();
+    assert!(refusal.to_string().contains("too coarse"), "{refusal}");
+
+    // Its own bands pass, though rounded and in another order.
+    let fit = TableFit::new(["gain"]).features(["2201", "443", "865"]);
+    let fitted = fit.regress(&soils("443,482,561,655,865,1609,2201"), &Pls::new().components(1));
+    let values = mapped(&ground, &Model::Table(fitted.unwrap().model), &folder).unwrap();
+    assert_eq!(values.row(0), array![1.0, 1.0]);
+}
+
+#[test]
+fn a_model_of_named_fractions_gets_no_scaled_integers() {
+    let (folder, names) = (tempfile::tempdir().unwrap(), "a,b,c,d,e,f,g");
+    let ground = write(folder.path(), names.split(',').map(Band::from).collect(), &pixels(1e4));
+    let model = gain_model(names);
+    assert!(matches!(mapped(&ground, &model, &folder), Err(Error::Scale { .. })));
+    assert_eq!(mapped(&ground.unit(Unit::Scaled(1e4)), &model, &folder).unwrap()[[0, 0]], 1.0);
+}
+
+#[test]
+fn a_map_of_mostly_strange_ground_says_so() {
+    let (folder, model) = (tempfile::tempdir().unwrap(), gain_model(WAVELENGTHS));
+    for (gain, is_strange) in [(1.0, false), (2.0, true)] {
+        let ground = write(folder.path(), landsat_bands(), &(Array2::from(vec![SOIL; 2]) * gain));
+        ground.map(&model, map_in(&folder), Monitor::default()).unwrap();
+        let page = std::fs::read_to_string(&companions_of(&map_in(&folder))[1]).unwrap();
+        assert_eq!(page.contains("unlike the training data"), is_strange);
+    }
+}

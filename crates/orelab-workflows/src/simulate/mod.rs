@@ -1,5 +1,6 @@
 //! Simulated spectra and deposits, whose truth is known: for demonstrations, tests and benchmarks.
 
+mod assayed;
 mod deposit;
 mod field;
 mod iron_deposit;
@@ -7,6 +8,7 @@ mod planted;
 mod samples;
 mod spectra;
 
+pub use assayed::assayed_spectra;
 pub use deposit::{Deposit, Drilling};
 pub use iron_deposit::{IronDeposit, IronDrilling};
 pub use planted::{Layout, Planted, PlantedSamples};

@@ -1,8 +1,10 @@
-use orelab_core::ndarray::{Array2, ArrayRef2};
-use orelab_spectra::{Quantity, Resampler, Spectra, could_be_fractions};
+use orelab_core::ndarray::{Array2, ArrayRef2, Axis};
+use orelab_numeric::order::sorted;
+use orelab_spectra::{Quantity, Sensor, Spectra, could_be_fractions};
 use serde::{Deserialize, Serialize};
 
 use super::{Error, Result};
+use crate::calibration::BandMap;
 
 /// The bands and the scale of the spectra that a model was fitted on.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -39,14 +41,18 @@ impl Bands {
         if spectra.wavelengths() == self.wavelengths {
             return Ok(spectra.into_values());
         }
-        let resampler = Resampler::interpolating(spectra.wavelengths(), &self.wavelengths)?;
-        let uncovered = resampler.uncovered();
+        // A model's features may come in any order.
+        let ascending = sorted(self.wavelengths.iter().copied());
+        let BandMap { resampler, uncovered } =
+            BandMap::new(spectra.wavelengths(), &Sensor::points(&ascending))?;
         if let Some(&first) = uncovered.first() {
-            return Err(Error::Uncovered {
-                count: uncovered.len(),
-                first_nm: self.wavelengths[first],
-            });
+            return Err(Error::Uncovered { count: uncovered.len(), first_nm: ascending[first] });
         }
-        Ok(resampler.apply(spectra.values())?)
+        let values = resampler.apply(spectra.values())?;
+        if ascending == self.wavelengths {
+            return Ok(values);
+        }
+        let place = |nm: &f64| ascending.partition_point(|other| other.total_cmp(nm).is_lt());
+        Ok(values.select(Axis(1), &Vec::from_iter(self.wavelengths.iter().map(place))))
     }
 }

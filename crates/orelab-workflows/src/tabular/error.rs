@@ -30,8 +30,11 @@ pub enum Error {
     /// Spectra were given to a model of other columns.
     #[error("this model reads named columns, not spectra")]
     NotSpectral,
-    /// The spectra do not reach all of the model's bands.
-    #[error("the spectra lack {count} of the model's bands, the first at {first_nm} nm")]
+    /// The spectra do not reach all of the model's bands, or are too coarse for them.
+    #[error(
+        "the spectra lack {count} of the model's bands, or are too coarse there; the first is at \
+         {first_nm} nm"
+    )]
     Uncovered {
         /// The bands that they lack.
         count: usize,

@@ -1,6 +1,6 @@
 //! A calibration, on spectra.
 
-use orelab::workflows::calibration::{CalibratedModel, EstimateTable};
+use orelab::workflows::calibration::{CalibratedModel, EstimateStatus, EstimateTable};
 
 use super::Args;
 use crate::context::{Context, protect_inputs};
@@ -9,7 +9,14 @@ pub fn predict(model: &CalibratedModel, args: &Args, context: &Context) -> anyho
     let mut table = EstimateTable::create(&args.output, model)?;
     let files = args.spectra.for_each_chunk(&args.inputs, context, |set| Ok(table.add(set)?))?;
     protect_inputs(&args.output, files)?;
-    context.note(format_args!("{}: {}", args.output.display(), table.finish()?));
+    let statuses = table.finish()?;
+    context.note(format_args!("{}: {statuses}", args.output.display()));
+    if statuses.count(EstimateStatus::Inverted.as_str()) > 0 {
+        context.note(
+            "inverted spectra mirror the training spectra: if either are absorbance, give \
+             --unit absorbance to the command that reads them",
+        );
+    }
     if let Some(cut) = model.cut() {
         context.note(format_args!("{} is only classed: high is above {cut}", model.target()));
     }

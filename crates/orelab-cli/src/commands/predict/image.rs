@@ -14,7 +14,7 @@ pub fn predict(model: &Model, args: &Args, context: &Context) -> anyhow::Result<
     let [picture, report] = companions_of(&args.output);
     [&picture, &report].into_iter().try_for_each(|path| protect_inputs(path, [&args.model]))?;
     let summary = context.with_progress(|monitor| ground.map(model, &args.output, monitor))?;
-    summary.untested_note().iter().for_each(|note| context.note(note));
+    summary.notes().iter().for_each(|note| context.note(note));
     context.note(format_args!("{}: {}", args.output.display(), summary.statuses));
     context.note(format_args!("Pictured in {} and {}", picture.display(), report.display()));
     Ok(())

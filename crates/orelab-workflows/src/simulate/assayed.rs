@@ -5,8 +5,8 @@ use orelab_core::random::stream;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-use super::{Assayed, Result};
-use crate::simulate::IronOre;
+use super::IronOre;
+use crate::calibration::{Assayed, Result};
 
 /// Simulated spectra of iron ore, with three simulated assays, one for each verdict.
 ///
@@ -18,7 +18,7 @@ use crate::simulate::IronOre;
 ///
 /// # Errors
 /// If the spectra would take over 2 GB.
-pub fn simulated(count: usize, seed: u64) -> Result<Assayed> {
+pub fn assayed_spectra(count: usize, seed: u64) -> Result<Assayed> {
     let mixtures = IronOre::new().seed(seed).mixtures(count);
     let (spectra, shares) = mixtures.map_err(orelab_core::Error::other)?;
     let mut random = stream(seed, u64::MAX);
