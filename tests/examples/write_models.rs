@@ -12,12 +12,12 @@ use orelab::learn::{BaggedKnn, KnnClassifier, Pipeline, Ridge, ScaledTargets, St
 use orelab::spectra::{Sensor, write_table};
 use orelab::table::Table;
 use orelab::validation::Search;
-use orelab::workflows::calibration::{Calibration, simulated};
+use orelab::workflows::calibration::Calibration;
 use orelab::workflows::domaining;
 use orelab::workflows::grade::ResidualKriging;
 use orelab::workflows::iron::{IronBoomerang, Method};
 use orelab::workflows::model_file::Model;
-use orelab::workflows::simulate::{IronOre, Layout, Planted};
+use orelab::workflows::simulate::{IronOre, Layout, Planted, assayed_spectra};
 use orelab::workflows::tabular::{Recipe, TableFit};
 use orelab::{Monitor, prelude::*};
 
@@ -109,7 +109,7 @@ fn of_spectra(folder: &Path) -> Written {
     }
 
     let calibration = Calibration::new().sensor(Sensor::landsat8());
-    for outcome in calibration.run(&simulated(100, 0)?, Monitor::default())?.outcomes {
+    for outcome in calibration.run(&assayed_spectra(100, 0)?, Monitor::default())?.outcomes {
         if outcome.model.on_bands(&Sensor::landsat8().centres()).is_ok() {
             let name = format!("calibration-{}", outcome.model.verdict());
             save(&name, Model::Calibration(outcome.model.into()))?;
