@@ -11,6 +11,7 @@ from pathlib import Path
 PICTURES = {
     "blocks": ("index.html", "Section at"),
     "boomerang": ("index.html", "The boomerang"),
+    "calibration": ("calibration/report.html", "Held out"),
     "grade-tonnage": ("index.html", "Above each cut-off"),
     "iron-log": ("deposit/log/report.html", "Each metre"),
     "domains": ("deposit/domains/report.html", "Section: Contiguous"),

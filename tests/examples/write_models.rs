@@ -48,8 +48,7 @@ fn samples(holes: usize, samples_per_hole: usize, seed: u64) -> String {
 fn small(name: &str) -> Written<Recipe> {
     let setting = match name {
         "auto" | "forest" | "extra-trees" | "boosting" => Some("trees=3"),
-        "elm" | "bn-elm" => Some("hidden=5"),
-        "network" => Some("hidden=[5]"),
+        "elm" | "bn-elm" | "network" => Some("hidden=5"),
         _ => None,
     };
     Ok(Recipe::new(name).settings(setting.map(str::parse).transpose()?))

@@ -73,6 +73,11 @@ fn main() -> Result<(), Box<dyn Error>> {
 #[test]
 fn the_blocks_keep_the_grade_of_the_samples() {
     let summary = core_to_blocks(tempfile::tempdir().unwrap().path()).unwrap();
-    assert!((summary.total.grade.unwrap() - summary.declustered_mean).abs() < 0.5);
+    // Level by level, since the lowest blocks reach below the holes, into the richest ore.
+    let levels: Vec<_> = summary.swaths[2].iter().filter(|level| level.samples > 40).collect();
+    assert!(levels.len() > 10);
+    assert!(
+        levels.iter().all(|it| (it.blocks.grade.unwrap() - it.sample_grade.unwrap()).abs() < 1.0)
+    );
     assert!(summary.grade_tonnage.is_sorted_by_key(|(_, above)| usize::MAX - above.blocks));
 }

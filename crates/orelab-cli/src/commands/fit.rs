@@ -11,7 +11,7 @@ use crate::context::{BadUsage, Context, protect_inputs};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   orelab fit composites.csv --target Fe --features x,y,z --model forest --set trees=200 -o fe.orelab
-  orelab fit soils.csv --target clay --features 400:2450 --prepare snv --model pls -o clay.orelab
+  orelab fit soils.csv --target clay --features 400:2450 --prepare snv --model pls -o pls.orelab
   orelab fit composites.csv --target Lito --classify --model forest -o rock.orelab")]
 pub struct Args {
     /// A table with a row per sample

@@ -33,7 +33,7 @@ pub struct Recipe {
     seed: u64,
 }
 
-/// `KEY=VALUE`. The value is a number, `true`, `false`, `none`, a word, or JSON such as `[64,64]`.
+/// `KEY=VALUE`. The value is a number, `true`, `false`, `none`, a word, or JSON.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Setting {
     key: String,
