@@ -71,10 +71,9 @@ fn every_kind_of_model_is_stored_in_the_present_format() {
         ["table", "domains", "iron", "calibration"].map(String::from).to_vec(),
     ]
     .concat();
-    // These wrap a model as it fills blocks, and `TableFit` does not take them.
-    kinds.retain(|kind| {
-        !["block_average", "kriging_with_diagnostics", "with_interval"].contains(&&**kind)
-    });
+    // No file can hold these: `TableFit` refuses the first three, and the last refuses to be saved.
+    let unstored = ["block_average", "kriging_with_diagnostics", "with_interval", "smartcore"];
+    kinds.retain(|kind| !unstored.contains(&kind.as_str()));
     // MessagePack starts a map of one entry, and then its short key, with these two bytes.
     let key = |kind: &str| [&[0x81, 0xa0 + kind.len() as u8], kind.as_bytes()].concat();
     kinds.retain(|kind| memchr::memmem::find(&present, &key(kind)).is_none());
