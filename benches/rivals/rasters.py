@@ -43,6 +43,17 @@ def mean_with_rasterio(path: Path) -> float:
         return float(file.read(out_dtype="float32").mean())
 
 
+def mean_by_windows(path: Path) -> float:
+    """The same, a band of rows at a time, as orelab streams its tiles."""
+    import rasterio
+
+    with rasterio.Env(GDAL_NUM_THREADS="ALL_CPUS", GDAL_ONE_BIG_READ="YES"), rasterio.open(path) as file:
+        rows = max(file.block_shapes[0][0], 16)
+        windows = (((top, min(top + rows, file.height)), (0, file.width)) for top in range(0, file.height, rows))
+        total = sum(float(file.read(window=window, out_dtype="float32").sum()) for window in windows)
+        return total / float(file.count * file.height * file.width)
+
+
 def envi(race: Race, interleave: str) -> Rivals:
     """A cube of 1,000 x 600 x 224 scaled integers."""
     from spectral.io import envi as spectral_envi
@@ -54,6 +65,7 @@ def envi(race: Race, interleave: str) -> Rivals:
     return {
         "Spectral Python": lambda: float(np.asarray(spectral_envi.open(header).load()).mean()),
         "rasterio": lambda: mean_with_rasterio(data) / SCALE_FACTOR,
+        "rasterio, by windows": lambda: mean_by_windows(data) / SCALE_FACTOR,
     }
 
 
@@ -80,6 +92,7 @@ def geotiff(race: Race) -> Rivals:
     write_geotiff(path, terrain(race, race.size(3000), 3000, 7), "deflate")
     return {
         "rasterio": lambda: mean_with_rasterio(path),
+        "rasterio, by windows": lambda: mean_by_windows(path),
         "tifffile": lambda: float(tifffile.imread(path, maxworkers=os.cpu_count()).astype(np.float32).mean()),
     }
 
@@ -88,7 +101,7 @@ def geotiff_lzw(race: Race) -> Rivals:
     """The same, compressed with LZW."""
     path = race.folder / "image.tif"
     write_geotiff(path, terrain(race, race.size(3000), 3000, 7), "lzw")
-    return {"rasterio": lambda: mean_with_rasterio(path)}
+    return {"rasterio": lambda: mean_with_rasterio(path), "rasterio, by windows": lambda: mean_by_windows(path)}
 
 
 def write_scene(race: Race, rows: int, columns: int) -> None:

@@ -29,7 +29,7 @@ def best_time(rival: Rival) -> Lap:
         result = rival()
         seconds = perf_counter() - started
         laps.append(result if isinstance(result, Lap) else Lap(seconds, float(result)))
-        spent += seconds
+        spent += laps[-1].seconds
     return min(laps)
 
 

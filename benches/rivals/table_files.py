@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 
 import simulate
 from race import Job, Race, Rivals
@@ -16,7 +18,12 @@ def read_race(race: Race, separator: str = ",", decimal: str = ".") -> Rivals:
         frame = pd.read_csv(race.folder / "input.csv", sep=separator, decimal=decimal, dtype={"name": str})
         return float(frame.iloc[:, 1:].to_numpy().mean())
 
-    return {"pandas": with_pandas}
+    def with_pyarrow() -> float:
+        options = csv.ConvertOptions(column_types={"name": pa.string()}, decimal_point=decimal)
+        table = csv.read_csv(race.folder / "input.csv", None, csv.ParseOptions(delimiter=separator), options)
+        return float(table.drop_columns("name").to_pandas().to_numpy().mean())
+
+    return {"pandas": with_pandas, "pyarrow": with_pyarrow}
 
 
 def samples(race: Race) -> pd.DataFrame:
@@ -59,7 +66,13 @@ def table_write(race: Race) -> Rivals:
         frame.to_csv(race.folder / "pandas.csv", index=False)
         return float(len(frame))
 
-    return {"pandas": with_pandas}
+    table = pa.Table.from_pandas(frame)
+
+    def with_pyarrow() -> float:
+        csv.write_csv(table, race.folder / "pyarrow.csv")
+        return float(len(table))
+
+    return {"pandas": with_pandas, "pyarrow": with_pyarrow}
 
 
 JOBS: list[Job] = [table_read, table_read_commas, table_read_wide, table_write]

@@ -66,7 +66,8 @@ impl<'a> Rivals<'a> {
 
     fn script(&self, job: &str, seed: u64, scale: f64, rivals: &str) -> Result<Inputs> {
         let real = self.args.real.then_some("--real");
-        let name = format!("{job}-{seed}-{scale}-{rivals}{}", real.unwrap_or_default());
+        let without: String = self.args.without.iter().map(|tool| format!("--no-{tool}")).collect();
+        let name = format!("{job}-{seed}-{scale}-{rivals}{}{without}", real.unwrap_or_default());
         let inputs = Inputs::new(self.args.keep.as_deref(), &name)?;
         if !inputs.path(TIMINGS).exists() {
             run(Command::new(&self.python)

@@ -58,3 +58,18 @@ fn accumulate<S: Simd>(_: S, values: &[f64], sums: &mut [f64], counts: &mut [f64
         *count += weight;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_level_adds_and_counts_the_finite_values() {
+        let values: Vec<f64> = [2.0, f64::NAN, f64::INFINITY].repeat(13);
+        for level in [Level::new(), Level::baseline()] {
+            let (mut sums, mut counts) = (vec![1.0; 39], vec![0.0; 39]);
+            dispatch!(level, simd => accumulate(simd, &values, &mut sums, &mut counts));
+            assert_eq!((sums, counts), ([3.0, 1.0, 1.0].repeat(13), [1.0, 0.0, 0.0].repeat(13)));
+        }
+    }
+}
