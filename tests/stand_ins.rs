@@ -8,7 +8,7 @@ use std::path::Path;
 use orelab::ndarray::Array2;
 use orelab::raster::{Band, Georeference, Output};
 use orelab::spectra::{Column, Spectra, write_table};
-use orelab::workflows::calibration::{Calibration, Join};
+use orelab::workflows::calibration::{Join, Study};
 use orelab::workflows::iron::Mineral;
 use orelab::workflows::model_file::Model;
 use orelab::workflows::simulate::{Deposit, IronOre};
@@ -104,7 +104,7 @@ fn soils(folder: &Path) -> Written {
     let assay = |name, column| Column::of_numbers(name, (100.0 * &shares.column(column)).to_vec());
     let soils = spectra.with_column(assay("clay", 0))?.with_column(assay("carbon", 1))?;
     write_table(folder.join("soils.csv"), std::slice::from_ref(&soils))?;
-    let calibration = Calibration::new().sensor(Sensor::landsat8()).learners(["pls".parse()?]);
+    let calibration = Study::new().sensor(Sensor::landsat8()).learners(["pls".parse()?]);
     let mut findings =
         calibration.run(&Join::new(["clay"]).own_columns(soils)?, Monitor::default())?;
     Ok(Model::Calibration(findings.outcomes.remove(0).model.into())

@@ -68,6 +68,7 @@ pub fn aside<T>(work: impl FnOnce() -> T) -> T {
     result
 }
 
+/// The first in a lap counts: later commands only score it.
 pub fn note_peak(bytes: Option<u64>) {
-    NOTES.with_borrow_mut(|notes| notes.peak_bytes = bytes);
+    NOTES.with_borrow_mut(|notes| notes.peak_bytes = notes.peak_bytes.or(bytes));
 }

@@ -7,7 +7,7 @@ use orelab_fuzz::Outcome;
 use orelab_geostat::domaining::Domaining;
 use orelab_spectra::Column;
 use orelab_table::Table;
-use orelab_workflows::calibration::{Calibration, Join};
+use orelab_workflows::calibration::{Study, Join};
 use orelab_workflows::domaining::Study;
 use orelab_workflows::iron::{IronBoomerang, Method};
 use orelab_workflows::model_file::{FORMAT_VERSION, Model};
@@ -61,7 +61,7 @@ fn table_models(table: &Table) -> Outcome<Vec<Model>> {
         let regressor = recipe.regressor(from_bands.wavelengths(table)?.as_deref())?;
         fitted.push(from_bands.regress(table, &regressor)?);
     }
-    Ok(fitted.into_iter().map(|fitted| Model::Table(fitted.model)).collect())
+    Ok(fitted.into_iter().map(|fitted| Model::Table(fitted.model.into())).collect())
 }
 
 fn seeds() -> Outcome<Vec<Vec<u8>>> {
@@ -80,7 +80,7 @@ fn seeds() -> Outcome<Vec<Vec<u8>>> {
     let (spectra, shares) = ore.mixtures(40)?;
     let assays = Column::of_numbers("Fe", shares.column(0).to_vec());
     let assayed = Join::new(["Fe"]).own_columns(spectra.with_column(assays)?)?;
-    let calibration = Calibration::new().folds(3).learners(["pls".parse()?]);
+    let calibration = Study::new().folds(3).learners(["pls".parse()?]);
     // No regression meets the second threshold, which leaves a classifier.
     for threshold in [0.5, 0.9999] {
         let findings = calibration.clone().threshold(threshold).run(&assayed, monitor)?;
@@ -106,6 +106,7 @@ fn attempt(payload: &[u8]) -> Outcome {
             _ = (model.name(), model.columns(), model.cut());
             _ = model.on_bands(&wavelengths())?.predict(&spectra)?;
         }
+        _ => unreachable!("a new kind of model needs an arm here"),
     }
     Ok(())
 }

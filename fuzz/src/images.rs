@@ -12,7 +12,7 @@ use crate::{Folder, Outcome};
 /// The files of a small georeferenced image, as orelab writes them.
 pub fn written(names: &[&str], transform: [f64; 6], epsg: Option<u16>) -> Outcome<Vec<u8>> {
     let folder = Folder::empty();
-    let bands = [Band::at(660.0), Band { fwhm_nm: Some(9.0), good: false, ..Band::at(860.0) }];
+    let bands = [Band::at(660.0), Band { fwhm: Some(9.0), good: false, ..Band::at(860.0) }];
     let values = Array3::from_shape_fn((3, 4, 2), |(row, column, band)| (row + column * band) as _);
     let output = Output::new(folder.path(names[0]), bands).reflectance();
     output.write(&values, Some(&Georeference::new(transform, epsg)))?;

@@ -12,7 +12,7 @@ use orelab::learn::{BaggedKnn, KnnClassifier, Pipeline, Ridge, ScaledTargets, St
 use orelab::spectra::{Sensor, write_table};
 use orelab::table::Table;
 use orelab::validation::Search;
-use orelab::workflows::calibration::Calibration;
+use orelab::workflows::calibration::Study;
 use orelab::workflows::domaining;
 use orelab::workflows::grade::ResidualKriging;
 use orelab::workflows::iron::{IronBoomerang, Method};
@@ -57,7 +57,9 @@ fn small(name: &str) -> Written<Recipe> {
 fn of_samples(folder: &Path) -> Written {
     fs::write(folder.join("input.csv"), samples(2, 2, 1))?;
     let table = Table::from_bytes("simulated.csv", samples(9, 4, 0))?;
-    let save = |name: &str, model| Model::Table(model).save(folder.join(format!("{name}.orelab")));
+    let save = |name: &str, model| {
+        Model::Table(Box::new(model)).save(folder.join(format!("{name}.orelab")))
+    };
     let fit = |target| TableFit::new([target]).features(["x", "y", "z"]);
 
     let prepared = ["normal-scores".parse()?, "pca:2".parse()?];
@@ -107,7 +109,7 @@ fn of_spectra(folder: &Path) -> Written {
         save(name, Model::Iron(model.into()))?;
     }
 
-    let calibration = Calibration::new().sensor(Sensor::landsat8());
+    let calibration = Study::new().sensor(Sensor::landsat8());
     for outcome in calibration.run(&assayed_spectra(100, 0)?, Monitor::default())?.outcomes {
         if outcome.model.on_bands(&Sensor::landsat8().centres()).is_ok() {
             let name = format!("calibration-{}", outcome.model.verdict());
@@ -120,5 +122,5 @@ fn of_spectra(folder: &Path) -> Written {
     let steps = ["absorbance".parse()?, "msc".parse()?, "smooth:3".parse()?];
     let regressor =
         Recipe::new("ridge").steps(steps).regressor(fit.wavelengths(&table)?.as_deref())?;
-    Ok(save("preprocessed", Model::Table(fit.regress(&table, &regressor)?.model))?)
+    Ok(save("preprocessed", Model::Table(fit.regress(&table, &regressor)?.model.into()))?)
 }

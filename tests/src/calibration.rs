@@ -4,7 +4,7 @@ use orelab::Monitor;
 use orelab::ndarray::{Array2, aview1};
 use orelab::spectra::{Reader, Source, Unit, write_table};
 use orelab::table::Table;
-use orelab::workflows::calibration::{Assayed, Calibration, Join, Learner, Verdict};
+use orelab::workflows::calibration::{Assayed, Join, Learner, Study, Verdict};
 use orelab::workflows::simulate::assayed_spectra;
 use rand::seq::SliceRandom;
 
@@ -113,7 +113,7 @@ fn the_default_is_fifteen_percent_better_than_plsr() {
             samples = samples.with_folds((0..count).map(|row| row % 10).collect()).unwrap();
         }
         // With no threshold, no time goes on classifiers.
-        let findings = Calibration::new().threshold(0.0).run(&samples, Monitor::default()).unwrap();
+        let findings = Study::new().threshold(0.0).run(&samples, Monitor::default()).unwrap();
         for outcome in findings.outcomes {
             let scores = outcome.regression.unwrap().scores;
             assert_eq!(scores.count, count);
@@ -139,7 +139,7 @@ fn shuffled_real_assays_get_no_model() {
     let (spectra, names) =
         (real.spectra().filter(|row| row < 60), (0..SEEDS).map(|it| it.to_string()));
     let samples = Assayed::new(spectra, names, assays).unwrap();
-    let calibration = Calibration::new().learners([Learner::KernelRidge]);
+    let calibration = Study::new().learners([Learner::KernelRidge]);
     let outcomes = calibration.run(&samples, Monitor::default()).unwrap().outcomes;
     let refused = outcomes.iter().filter(|it| it.model.verdict() == Verdict::None).count();
     println!("{refused} of {SEEDS} shuffled targets got no model");
@@ -157,7 +157,7 @@ fn intervals_hold_nine_in_ten_of_new_soils() {
     // Each half is new to the other's model.
     let (halves, mut inside, mut resembling) = ([half(0), half(1)], [0.0; 2], 0.0);
     for (seen, new) in [(&halves[0], &halves[1]), (&halves[1], &halves[0])] {
-        let findings = Calibration::new().run(seen, Monitor::default()).unwrap();
+        let findings = Study::new().run(seen, Monitor::default()).unwrap();
         for (target, outcome) in findings.outcomes.iter().enumerate() {
             let plan = outcome.model.on_bands(new.spectra().wavelengths()).unwrap();
             let found = plan.predict(new.spectra().values()).unwrap().values;

@@ -225,7 +225,7 @@ fn default_bn_elm_holds_its_score_on_clay_as_units_are_added() {
     let ((nm, spectra), clay) = (spectra(&table), matrix(&table, &["clay_pct"]));
     let bands = Resampler::new(&nm, &Sensor::landsat8()).unwrap().apply(&spectra).unwrap();
     let training = Training::new(&bands, &clay).unwrap();
-    let folds = ten_folds(training.rows()).split(&training).unwrap();
+    let folds = ten_folds(training.row_count()).split(&training).unwrap();
     let median_r2 = |elm: Elm| {
         let scores = |seed| cross_validate(&elm.seed(seed), &training, &folds)?.scores(0);
         order::quantile(&order::sorted((0..10).map(|seed| scores(seed).unwrap().r2)), 0.5)

@@ -2,6 +2,7 @@
 //!
 //! Those that need the real data are ignored by default; run them with `-- --ignored`.
 
+mod as_saved;
 #[cfg(target_os = "linux")]
 mod bad_input;
 mod calibration;
@@ -23,5 +24,4 @@ mod stored_models;
 mod support;
 mod tables;
 mod trees;
-mod validation;
 mod variograms;

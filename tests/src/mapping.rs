@@ -32,7 +32,7 @@ fn map_and_check(scratch: &Scratch, image: &str) -> Vec<(usize, usize, f64)> {
     let line = |name: &str, cell: &dyn Fn(usize) -> f64| {
         good.iter().fold(name.to_owned(), |line, &band| format!("{line},{}", cell(band))) + "\n"
     };
-    let header = line("name", &|band| image.bands()[band].wavelength_nm.unwrap());
+    let header = line("name", &|band| image.bands()[band].wavelength.unwrap());
     let rows = kept.iter().map(|&at| line(&format!("p{at}"), &|band| pixels[[at, band]]));
     scratch.write("pixels.csv", header + &rows.collect::<String>());
     scratch.run("predict clay_pct.orelab pixels.csv -o predicted.csv");

@@ -79,7 +79,7 @@ fn a_boxed_pipeline_of_a_scaler_and_a_forest_survives_its_file() {
     let model = TableFit::new(["Fe"]).regress(&table, &pipeline).unwrap().model;
     let before = model.predict_table(&table, None).unwrap();
     let mut bytes = Vec::new();
-    Model::Table(model).write(&mut bytes).unwrap();
+    Model::Table(Box::new(model)).write(&mut bytes).unwrap();
 
     let Model::Table(loaded) = Model::read(&bytes[..]).unwrap() else { panic!("another kind") };
     assert_eq!(loaded.predict_table(&table, None).unwrap(), before);

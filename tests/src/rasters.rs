@@ -63,7 +63,7 @@ fn cubes_hold_the_expected_values() {
     let cubes = expectations("images/expected_envi.csv");
     assert_eq!(cubes.len(), 5);
     for (cube, expected) in cubes {
-        let centres = cube.wavelengths_nm().unwrap();
+        let centres = cube.wavelengths().unwrap();
         assert_eq!(centres.len() as f64, expected["bands"]);
         let to_nm = if expected["last_x"] < 100.0 { 1e3 } else { 1.0 };
         assert_relative_eq!(centres[0], expected["first_x"] * to_nm, max_relative = 1e-7);
@@ -159,7 +159,7 @@ fn every_layout_that_gdal_writes_reads_as_its_source() {
         let image = open(&tiff).unwrap();
         assert!(bits(&image.stored()) == expected, "{options}");
         assert!(image.pixel(70, 99).unwrap().values[[0, 2]].is_nan(), "{options}");
-        assert_eq!(image.bands()[2].wavelength_nm, Some(370.49));
+        assert_eq!(image.bands()[2].wavelength, Some(370.49));
         copy(&image.stored(), &scratch.path("streamed.img")).unwrap();
         assert!(bits(&open(scratch.path("streamed.img")).unwrap()) == expected, "{options}");
     }

@@ -8,7 +8,7 @@ use orelab::learn::{MaxFeatures, RandomForest, RandomForestClassifier};
 use orelab::ndarray::{Array1, Array2, Axis};
 use orelab::prelude::*;
 use orelab::table::Table;
-use orelab::validation::{Fold, Samples, Splitter, cross_validate};
+use orelab::validation::{Fold, Splittable, Splitter, cross_validate};
 use orelab::{BoxedRegressor, Training};
 
 use crate::support::data;
@@ -32,7 +32,7 @@ fn regressors(seed: u64) -> [(&'static str, BoxedRegressor); 6] {
 }
 
 /// Boosting draws little at random, so its seed also deals the folds.
-fn folds(samples: &impl Samples, model: &str, seed: u64) -> Vec<Fold> {
+fn folds(samples: &impl Splittable, model: &str, seed: u64) -> Vec<Fold> {
     let is_boosted = model.contains("boosting") || model == "dart";
     let scramble = |row: u64| if is_boosted { (row + 1000 * seed).pow(3) % 10_007 } else { row };
     let rows = 0..samples.features().nrows() as u64;

@@ -3,8 +3,8 @@
 use approx::assert_relative_eq;
 use orelab::geostat::kriging::Kriging;
 use orelab::geostat::variography::{
-    Direction, Estimator, ExperimentalVariogram, Lags, LeastSquaresFit, Shape, Tolerance,
-    Variogram, Weights,
+    Direction, ExperimentalVariogram, GammaEstimator, LagWeights, Lags, LeastSquaresFit, Shape,
+    Tolerance, Variogram,
 };
 use orelab::prelude::*;
 use orelab::table::Table;
@@ -60,7 +60,7 @@ fn as_gstat(rows: &[Row<'_>]) -> ExperimentalVariogram {
         lags = lags.direction(Direction::new(row.number("azimuth"), 0.0).tolerance(wedge));
     }
     if row.text("case").ends_with("cressie") {
-        lags = lags.estimator(Estimator::Cressie);
+        lags = lags.estimator(GammaEstimator::Cressie);
     }
     let mut variables = vec![row.text("var1"), row.text("var2")];
     variables.dedup();
@@ -109,10 +109,10 @@ fn cones_match_gstlearn_1_11_1() {
 fn fits_are_no_worse_than_scipy_1_17_1() {
     const SHAPES: [(&str, Shape); 3] =
         [("Sph", Shape::Spherical), ("Exp", Shape::Exponential), ("Gau", Shape::Gaussian)];
-    const WEIGHTS: [(&str, Weights); 3] = [
-        ("N/h^2", Weights::PairsOverSquaredDistance),
-        ("N", Weights::Pairs),
-        ("1", Weights::Equal),
+    const WEIGHTS: [(&str, LagWeights); 3] = [
+        ("N/h^2", LagWeights::PairsOverSquaredDistance),
+        ("N", LagWeights::Pairs),
+        ("1", LagWeights::Equal),
     ];
     // SciPy's `least_squares`, best of five starts, for each shape and weighting in turn.
     const BABBITT: [[f64; 3]; 3] = [

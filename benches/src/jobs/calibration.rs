@@ -1,7 +1,7 @@
 use anyhow::Result;
 use orelab::Monitor;
 use orelab::spectra::Spectra;
-use orelab::workflows::calibration::{Assayed, Calibration, Learner};
+use orelab::workflows::calibration::{Assayed, Learner, Study};
 
 use super::{Job, Run};
 use crate::inputs::Inputs;
@@ -18,8 +18,7 @@ fn search(inputs: &Inputs, learners: &[Learner]) -> Result<Run> {
     let targets = (0..assays.ncols()).map(|target| format!("target {target}"));
     let folds = inputs.vector("folds")?.iter().map(|&fold| fold as usize).collect();
     let samples = Assayed::new(spectra, targets, assays)?.with_folds(folds)?;
-    let (calibration, folder) =
-        (Calibration::new().learners(learners.to_vec()), inputs.path("out"));
+    let (calibration, folder) = (Study::new().learners(learners.to_vec()), inputs.path("out"));
     Ok(Box::new(move || {
         let findings = calibration.run(&samples, Monitor::default())?;
         let regressions = findings.outcomes.iter().flat_map(|outcome| &outcome.regression);

@@ -21,6 +21,7 @@ pub const JOBS: &[Job] = &[
     },
     Job { name: "command_iron_fit", prepare: |inputs| iron_fit(inputs, "default") },
     Job { name: "command_iron_paper", prepare: |inputs| iron_fit(inputs, "paper") },
+    Job { name: "command_iron_log", prepare: iron_log },
     Job { name: "command_composite", prepare: |inputs| tabulate(inputs, COMPOSITE, "CU") },
     Job { name: "command_variogram", prepare: |inputs| tabulate(inputs, VARIOGRAM, "gamma") },
     Job { name: "command_krige", prepare: |inputs| tabulate(inputs, KRIGE, "estimate") },
@@ -35,6 +36,9 @@ const COMPOSITE: &str =
 const VARIOGRAM: &str = "variogram samples.csv --value Fe --lag 14.9 --lags 20";
 const KRIGE: &str = "krige samples.csv --value Fe --at points.csv --neighbours 32 \
                      --variogram nugget(1)+spherical(9,300)";
+const MINERALS: [&str; 3] = ["hematite", "ochreous", "vitreous"];
+const IRON_FIT: &str =
+    "iron fit --hematite hematite.csv --ochreous ochreous.csv --vitreous vitreous.csv";
 const FOREST: &str = "fit samples.csv --target Fe --model forest --set max_depth=16";
 
 /// Times `orelab WORDS`.
@@ -72,9 +76,14 @@ fn fit(inputs: &Inputs, words: String, targets: &'static [&str]) -> Result<Run> 
 }
 
 fn iron_fit(inputs: &Inputs, method: &str) -> Result<Run> {
-    const MINERALS: [&str; 3] = ["hematite", "ochreous", "vitreous"];
-    let files = MINERALS.map(|mineral| format!("--{mineral} {mineral}.csv")).join(" ");
-    fit(inputs, format!("iron fit {files} --method {method}"), &MINERALS)
+    fit(inputs, format!("{IRON_FIT} --method {method}"), &MINERALS)
+}
+
+fn iron_log(inputs: &Inputs) -> Result<Run> {
+    orelab(inputs, &format!("{IRON_FIT} -o model.orelab"))?;
+    command(inputs, "iron log hole.tsg --model model.orelab -o out".to_owned(), |inputs| {
+        Ok(rmse(&columns(inputs, "out/log.csv", &MINERALS)?, &inputs.array("y_test")?))
+    })
 }
 
 pub fn domain(inputs: &Inputs, options: &str) -> Result<Run> {

@@ -51,7 +51,7 @@ fn composite(inputs: &Inputs) -> Result<Run> {
             tops.indexed_iter().zip(&bottoms).map(|(((hole, _), &from), &to)| (hole, from, to));
         let mut table = Intervals::new("assays", rows);
         for (name, values) in ["CU", "NI", "S"].into_iter().zip(grades.columns()) {
-            table = table.assay(name, values.iter().copied());
+            table = table.with_assay(name, values.iter().copied());
         }
         let drillholes = Drillholes::new(surveys.desurvey()?, vec![table])?;
         let composites = Compositor::new(5.0).composite(&drillholes)?;

@@ -1,7 +1,12 @@
-//! The commands on their largest inputs, with default settings. Unless it is the adjusted Rand
-//! index of domains, the quality is the size of the output in bytes.
+//! The commands on their largest inputs, with default settings, and two of their parts. The quality
+//! is the size of the output in bytes, the adjusted Rand index of domains, or a fitted sill.
 
 use anyhow::Result;
+use orelab::geostat::domaining::Domaining;
+use orelab::geostat::variography::AutomaticFit;
+use orelab::table::Table;
+use orelab::workflows::domaining::Study;
+use orelab::workflows::samples::SampleReader;
 
 use super::commands::{command, domain};
 use super::{Job, Run};
@@ -13,6 +18,8 @@ pub const JOBS: &[Job] = &[
         name: "scale_blocks",
         prepare: |inputs| write(inputs, "krige samples.csv --value Fe --blocks 5,5,5", "out.csv"),
     },
+    Job { name: "scale_variogram_fit", prepare: variogram_fit },
+    Job { name: "scale_report", prepare: report },
     Job { name: "scale_domain", prepare: |inputs| domain(inputs, "") },
     Job { name: "scale_domain_paper", prepare: |inputs| domain(inputs, "--method paper") },
     Job { name: "scale_domain_anchors", prepare: |inputs| domain(inputs, "--method paper") },
@@ -49,4 +56,16 @@ fn map(inputs: &Inputs, fit: &str, model_and_image: &str) -> Result<Run> {
 
 fn iron_log(inputs: &Inputs) -> Result<Run> {
     command(inputs, "iron log hole.tsg -o out".to_owned(), |inputs| size(inputs, "out/log.csv"))
+}
+
+fn variogram_fit(inputs: &Inputs) -> Result<Run> {
+    let samples = SampleReader::new().read(&Table::read(inputs.path("samples.csv"))?, &["Fe"])?;
+    Ok(Box::new(move || Ok(AutomaticFit::new().train(&samples.training()?)?.total_sill())))
+}
+
+fn report(inputs: &Inputs) -> Result<Run> {
+    let table = Table::read(inputs.path("samples.csv"))?;
+    let names = Vec::from_iter((0..14).map(|number| format!("v{number}")));
+    let findings = Study::new(Domaining::new()).run(&table, &names, Default::default())?;
+    Ok(Box::new(move || Ok(findings.report("Domains")?.to_html()?.len() as f64)))
 }

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::{Job, Run};
 use crate::inputs::Inputs;
+use crate::referee::aside;
 
 pub const JOBS: &[Job] = &[
     Job { name: "spectra_csv", prepare: |inputs| reading(inputs, "spectra.csv") },
@@ -42,7 +43,7 @@ fn writing(inputs: &Inputs) -> Result<Run> {
     let path = inputs.path("orelab.csv");
     Ok(Box::new(move || {
         write_table(&path, &sets)?;
-        Ok(sets[0].len() as f64)
+        aside(|| Ok(mean(read(&path)?.into_single()?.values())))
     }))
 }
 

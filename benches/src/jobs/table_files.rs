@@ -3,6 +3,7 @@ use orelab::table::{Cells, Table, write_table};
 
 use super::{Job, Run};
 use crate::inputs::Inputs;
+use crate::referee::aside;
 
 pub const JOBS: &[Job] = &[
     Job { name: "table_read", prepare: read },
@@ -27,6 +28,6 @@ fn write(inputs: &Inputs) -> Result<Run> {
     Ok(Box::new(move || {
         let names = ["x", "y", "z", "estimate", "variance", "status"];
         write_table(&path, names, &[Cells::matrix(&values), Cells::text(&statuses)])?;
-        Ok(values.nrows() as f64)
+        aside(|| Ok(Table::read(&path)?.column("estimate")?.numbers()?.iter().sum()))
     }))
 }

@@ -5,6 +5,7 @@ mod context;
 mod image_input;
 mod samples_input;
 mod spectra_input;
+mod table_input;
 
 use std::num::NonZeroU16;
 use std::process::ExitCode;

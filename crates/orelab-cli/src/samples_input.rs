@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use orelab::table::{AssayRules, ColumnNames, Negatives, Reader, Table};
+use orelab::table::{ColumnNames, Negatives, Reader, Table};
 use orelab::workflows::samples::{SampleReader, Samples};
 
 use crate::context::Context;
+use crate::table_input::{READING, TableOptions};
 
 #[derive(clap::Args)]
 pub struct SamplesInput {
@@ -13,20 +14,10 @@ pub struct SamplesInput {
     #[arg(value_name = "SAMPLES")]
     samples: PathBuf,
     /// Columns whose names are unusual, as in x=East,hole=FURO. `z=` makes the job 2-D
-    #[arg(long, value_name = "ROLE=NAME,...", help_heading = "Reading the table")]
+    #[arg(long, value_name = "ROLE=NAME,...", help_heading = READING)]
     columns: Option<ColumnNames>,
-    /// Numbers that mean "no value" [default: -99,-999,-9999,-99999,-999.25]
-    #[arg(long, value_name = "CODES", value_delimiter = ',', allow_hyphen_values = true)]
-    #[arg(help_heading = "Reading the table")]
-    missing: Option<Vec<f64>>,
-    /// What a negative value is: detection-limit, keep, missing, or by-name (a limit in a grade)
-    #[arg(
-        long,
-        value_name = "RULE",
-        default_value = "by-name",
-        help_heading = "Reading the table"
-    )]
-    negatives: Negatives,
+    #[command(flatten)]
+    pub options: TableOptions,
 }
 
 impl SamplesInput {
@@ -36,21 +27,13 @@ impl SamplesInput {
     }
 
     pub fn reader(&self) -> SampleReader {
-        let mut rules = AssayRules::default().negatives(self.negatives);
-        if let Some(codes) = &self.missing {
-            rules = rules.missing_codes(codes.iter().copied());
-        }
+        let rules = self.options.rules(Negatives::ByName);
         SampleReader::new().columns(self.columns.clone().unwrap_or_default()).assay_rules(rules)
     }
 
     /// Reads the table, and tells the user what was mended.
     pub fn table(&self, context: &Context) -> anyhow::Result<Table> {
-        let table = Table::read(&self.samples)?;
-        table
-            .notes()
-            .iter()
-            .for_each(|note| context.note(format_args!("{}: {note}", table.file())));
-        Ok(table)
+        self.options.read(&self.samples, context)
     }
 
     /// Reads the rows that have all these variables, and tells the user what was left out.

@@ -151,6 +151,27 @@ impl Error {
         if expected == found { Ok(()) } else { Err(Self::RowCount { what, expected, found }) }
     }
 
+    /// Checks that `what` has the rows that it needs.
+    ///
+    /// # Errors
+    /// [`Error::TooFewRows`] if it has fewer.
+    pub fn require_enough(what: &'static str, needed: usize, found: usize) -> Result<()> {
+        if found >= needed { Ok(()) } else { Err(Self::TooFewRows { what, needed, found }) }
+    }
+
+    /// Checks a size against its limit.
+    ///
+    /// # Errors
+    /// [`Error::TooLarge`], with `advice`, if it is above.
+    pub fn require_within(
+        what: &'static str,
+        size: usize,
+        limit: usize,
+        advice: &'static str,
+    ) -> Result<()> {
+        if size <= limit { Ok(()) } else { Err(Self::TooLarge { what, size, limit, advice }) }
+    }
+
     /// Checks one invariant of a loaded model.
     ///
     /// # Errors

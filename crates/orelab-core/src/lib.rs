@@ -16,6 +16,7 @@ mod classifier;
 pub mod conformance;
 pub mod encoding;
 mod error;
+mod length_unit;
 mod monitor;
 mod prediction;
 pub mod random;
@@ -26,6 +27,7 @@ mod transform;
 
 pub use classifier::{BoxedClassifier, Classifier, FittedClassifier};
 pub use error::{Error, Result};
+pub use length_unit::LengthUnit;
 pub use monitor::{Cancelled, Monitor, Progress, Task};
 pub use prediction::{Classification, Prediction, Status};
 pub use regressor::{BoxedRegressor, FittedRegressor, Regressor};

@@ -28,7 +28,7 @@ use crate::{Prediction, Result, Training};
 ///     type Model = MeanModel;
 ///
 ///     fn train(&self, training: &Training<'_>) -> Result<MeanModel> {
-///         let mean = training.single_target()?.sum() / training.rows() as f64;
+///         let mean = training.single_target()?.sum() / training.row_count() as f64;
 ///         Ok(MeanModel { features: training.features().ncols(), mean })
 ///     }
 /// }

@@ -51,7 +51,7 @@ impl<'a, Y> Training<'a, Y> {
     /// # Errors
     /// [`Error::RowCount`] unless there is one group number per sample.
     pub fn with_groups(self, groups: &'a [usize]) -> Result<Self> {
-        Error::require_rows("groups", self.rows(), groups.len())?;
+        Error::require_rows("groups", self.row_count(), groups.len())?;
         Ok(Self { groups: Some(Cow::Borrowed(groups)), ..self })
     }
 
@@ -65,7 +65,7 @@ impl<'a, Y> Training<'a, Y> {
     /// # Errors
     /// If the features are empty, not finite, or of another length.
     pub fn with_features(self, features: Array2<f64>) -> Result<Self> {
-        Error::require_rows("features", self.rows(), features.nrows())?;
+        Error::require_rows("features", self.row_count(), features.nrows())?;
         Ok(Self { features: checked("features", features.into())?, ..self })
     }
 
@@ -75,7 +75,7 @@ impl<'a, Y> Training<'a, Y> {
     }
 
     /// The number of samples.
-    pub fn rows(&self) -> usize {
+    pub fn row_count(&self) -> usize {
         self.features.nrows()
     }
 
@@ -106,7 +106,12 @@ impl<'a, Y> Training<'a, Y> {
 
     fn select_with(&self, rows: &[usize], answers: impl FnOnce(&Y) -> Y) -> Result<Self> {
         let last = rows.iter().max().ok_or(Error::Empty { what: "selected rows" })?;
-        Error::require(*last < self.rows(), "row", last, format_args!("below {}", self.rows()))?;
+        Error::require(
+            *last < self.row_count(),
+            "row",
+            last,
+            format_args!("below {}", self.row_count()),
+        )?;
         Ok(Self {
             features: select_rows(&self.features, rows),
             answers: answers(&self.answers),
@@ -164,7 +169,7 @@ impl<'a> Training<'a> {
     /// # Errors
     /// If the targets are empty, not finite, or of another length.
     pub fn with_targets(&self, targets: Array2<f64>) -> Result<Training<'_>> {
-        Error::require_rows("targets", self.rows(), targets.nrows())?;
+        Error::require_rows("targets", self.row_count(), targets.nrows())?;
         Ok(self.borrowed_with(Targets(checked("targets", targets.into())?)))
     }
 

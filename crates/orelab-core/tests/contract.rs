@@ -31,7 +31,7 @@ impl Regressor for Fault {
 
     fn train(&self, training: &Training<'_>) -> Result<Line> {
         static FITS: AtomicUsize = AtomicUsize::new(0);
-        assert!(*self != Fault::PanicsOnOneRow || training.rows() > 1);
+        assert!(*self != Fault::PanicsOnOneRow || training.row_count() > 1);
         let drift = if *self == Fault::Unseeded { FITS.fetch_add(1, Ordering::Relaxed) } else { 0 };
         let offset = f64::from(*self == Fault::ForgetsWhenSaved);
         let features = training.features().ncols();

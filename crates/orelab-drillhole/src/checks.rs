@@ -19,7 +19,7 @@ impl Drillholes {
     /// use orelab_drillhole::{Drillholes, Fault, Hole, Intervals, Trajectory};
     ///
     /// let hole = Hole::new("A", Trajectory::from_survey([0.0; 3], &[])?);
-    /// let table = Intervals::new("assays", [(0, 0.0, 2.0), (0, 1.5, 3.0)]).assay("Cu", [1.0, 2.0]);
+    /// let table = Intervals::new("assays", [(0, 0.0, 2.0), (0, 1.5, 3.0)]).with_assay("Cu", [1.0, 2.0]);
     /// let findings = Drillholes::new(vec![hole], vec![table])?.check();
     /// assert_eq!((findings[0].fault, findings[0].line), (Fault::Overlap, 2));
     /// # Ok::<(), orelab_drillhole::Error>(())

@@ -26,6 +26,7 @@ impl Hole {
 pub struct Drillholes {
     holes: Vec<Hole>,
     tables: Vec<Intervals>,
+    pub(crate) in_feet: bool,
     /// For each table and hole, its rows from the top down.
     #[serde(skip)]
     order: Vec<Vec<Vec<usize>>>,
@@ -49,7 +50,13 @@ impl Drillholes {
         }
         tables.iter().try_for_each(|table| validate(table, holes.len()))?;
         let order = tables.iter().map(|table| sort(table, holes.len())).collect();
-        Ok(Self { holes, tables, order })
+        Ok(Self { holes, tables, in_feet: false, order })
+    }
+
+    /// Says that depths and coordinates are in feet, which a table of composites then records.
+    #[must_use]
+    pub fn in_feet(self, in_feet: bool) -> Self {
+        Self { in_feet, ..self }
     }
 
     /// The holes, which intervals refer to by index.

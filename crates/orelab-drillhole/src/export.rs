@@ -8,7 +8,7 @@ use crate::{Composites, Finding, Result};
 
 impl Composites {
     /// Writes `hole, from, to, x, y, z`, each assay and category under its own name, then
-    /// `sampled_length`.
+    /// `sampled_length`. Composites [in feet](Self::in_feet) end with a `length_unit` of `ft`.
     ///
     /// # Errors
     /// If the file cannot be written.
@@ -45,6 +45,10 @@ impl Composites {
         if with_lengths {
             names.extend(self.assay_names.iter().map(|name| format!("{name}_length")));
             columns.push(Cells::matrix(&self.assayed_lengths));
+        }
+        if self.in_feet {
+            names.push("length_unit".to_owned());
+            columns.push(Cells::from_fn(self.len(), |_| "ft"));
         }
         Ok(write_table(path, names, &columns)?)
     }

@@ -110,14 +110,18 @@ impl Intervals {
 
     /// Adds a column of numbers, with NaN where there is none.
     #[must_use]
-    pub fn assay(mut self, name: impl Into<String>, values: impl IntoIterator<Item = f64>) -> Self {
+    pub fn with_assay(
+        mut self,
+        name: impl Into<String>,
+        values: impl IntoIterator<Item = f64>,
+    ) -> Self {
         self.assays.push(Assay { name: name.into(), values: values.into_iter().collect() });
         self
     }
 
     /// Adds a column of classes, as [`Category::from_labels`] codes them.
     #[must_use]
-    pub fn category<'a>(
+    pub fn with_category<'a>(
         mut self,
         name: impl Into<String>,
         labels: impl IntoIterator<Item = &'a str>,

@@ -11,7 +11,7 @@
 //! let due_east = Station { depth: 0.0, azimuth: 90.0, dip: 0.0 };
 //! let hole = Hole::new("A", Trajectory::from_survey([0.0, 0.0, 50.0], &[due_east])?);
 //! let samples = Intervals::new("assays", [(0, 0.0, 1.0), (0, 1.0, 4.0), (0, 10.0, 12.0)])
-//!     .assay("Cu", [2.0, 4.0, 1.0]);
+//!     .with_assay("Cu", [2.0, 4.0, 1.0]);
 //! let composites = Compositor::new(5.0).composite(&Drillholes::new(vec![hole], vec![samples])?)?;
 //!
 //! assert_eq!(composites.to, [5.0, 10.0, 12.0]);

@@ -48,7 +48,7 @@ pub enum Error {
     },
     /// A parameter is out of range, or a saved chain is damaged.
     #[error(transparent)]
-    Estimator(#[from] orelab_core::Error),
+    Core(#[from] orelab_core::Error),
 }
 
 impl Error {
@@ -61,7 +61,7 @@ impl Error {
 impl From<Error> for orelab_core::Error {
     fn from(error: Error) -> Self {
         match error {
-            Error::Estimator(error) => error,
+            Error::Core(error) => error,
             error => Self::other(error),
         }
     }

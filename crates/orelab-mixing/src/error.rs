@@ -28,21 +28,18 @@ pub enum Error {
     },
     /// An array is empty, too large, or of the wrong shape.
     #[error(transparent)]
-    Input(#[from] orelab_core::Error),
+    Core(#[from] orelab_core::Error),
 }
 
 impl From<Error> for orelab_core::Error {
     fn from(error: Error) -> Self {
         match error {
-            Error::Input(error) => error,
+            Error::Core(error) => error,
             error => Self::other(error),
         }
     }
 }
 
 pub(crate) fn check_size(what: &'static str, size: usize, advice: &'static str) -> Result<()> {
-    if size <= MAX_VALUES {
-        return Ok(());
-    }
-    Err(orelab_core::Error::TooLarge { what, size, limit: MAX_VALUES, advice }.into())
+    Ok(orelab_core::Error::require_within(what, size, MAX_VALUES, advice)?)
 }

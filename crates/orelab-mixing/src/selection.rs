@@ -39,6 +39,11 @@ pub fn corners(points: &ArrayRef2<f64>, count: usize) -> Vec<(usize, f64)> {
 }
 
 /// Up to `count` rows that span a cloud: the first, then always the farthest from those chosen.
+///
+/// ```
+/// let points = ndarray::array![[0.0], [1.0], [10.0], [4.0]];
+/// assert_eq!(orelab_mixing::most_different(&points, 3), [0, 2, 3]);
+/// ```
 pub fn most_different(points: &ArrayRef2<f64>, count: usize) -> Vec<usize> {
     let (mut chosen, mut nearest) = (Vec::new(), vec![f64::INFINITY; points.nrows()]);
     while chosen.len() < count.min(points.nrows()) {
@@ -66,10 +71,7 @@ pub fn local_means(
     values: &ArrayRef2<f64>,
     count: usize,
 ) -> Result<(Vec<usize>, Array2<f64>)> {
-    let (expected, found) = (points.nrows(), values.nrows());
-    if expected != found {
-        return Err(Error::RowCount { what: "values", expected, found }.into());
-    }
+    Error::require_rows("values", points.nrows(), values.nrows())?;
     let neighbours = |points: &ArrayRef2<f64>| {
         NeighbourIndex::new(points, Metric::Euclidean)?
             .table(points, Search::nearest(count.saturating_add(1)))

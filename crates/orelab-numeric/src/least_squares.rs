@@ -11,6 +11,7 @@ use crate::linalg::{gram, matmul};
 /// What the weights must satisfy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Constraint {
     /// Each is 0 or more.
     NonNegative,

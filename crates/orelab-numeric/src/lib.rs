@@ -23,6 +23,7 @@ pub use z_scores::ZScores;
 /// let error = Cholesky::new(ndarray::array![[-1.0]]).map_err(failed("ridge")).unwrap_err();
 /// assert_eq!(error.to_string(), "ridge failed: the matrix is not positive definite");
 /// ```
+#[doc(hidden)]
 pub fn failed(what: &'static str) -> impl Fn(linalg::Error) -> orelab_core::Error {
     move |error| orelab_core::Error::Numerical { what, reason: error.to_string() }
 }

@@ -64,7 +64,7 @@ impl ZScores {
     }
 
     /// The number of columns.
-    pub fn columns(&self) -> usize {
+    pub fn column_count(&self) -> usize {
         self.means.len()
     }
 
@@ -94,7 +94,7 @@ impl ZScores {
 
     fn map(&self, from: &ArrayRef2<f64>, f: impl Fn(f64, f64, f64) -> f64) -> Result<Array2<f64>> {
         self.validate()?;
-        Error::require_columns("values", self.columns(), from.ncols())?;
+        Error::require_columns("values", self.column_count(), from.ncols())?;
         let mut to = from.as_standard_layout().into_owned();
         Zip::from(&mut to)
             .and_broadcast(&self.means)

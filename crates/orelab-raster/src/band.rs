@@ -6,23 +6,23 @@ pub struct Band {
     /// The file's name for it, or `Band 1`, `Band 2` and so on.
     pub name: String,
     /// Its centre.
-    pub wavelength_nm: Option<f64>,
+    pub wavelength: Option<f64>,
     /// Its full width at half maximum.
-    pub fwhm_nm: Option<f64>,
+    pub fwhm: Option<f64>,
     /// `false` if the file lists it as bad. A bad band reads as NaN.
     pub good: bool,
 }
 
 impl Band {
     /// A good band, named after its centre.
-    pub fn at(wavelength_nm: f64) -> Self {
-        Self { wavelength_nm: Some(wavelength_nm), ..format!("{wavelength_nm} nm").into() }
+    pub fn at(wavelength: f64) -> Self {
+        Self { wavelength: Some(wavelength), ..format!("{wavelength} nm").into() }
     }
 }
 
 impl From<String> for Band {
     fn from(name: String) -> Self {
-        Self { name, wavelength_nm: None, fwhm_nm: None, good: true }
+        Self { name, wavelength: None, fwhm: None, good: true }
     }
 }
 

@@ -75,13 +75,13 @@ impl Image {
     }
 
     /// The centre of every band, if the file gives them. They need not be in order.
-    pub fn wavelengths_nm(&self) -> Option<Vec<f64>> {
-        self.bands.iter().map(|band| band.wavelength_nm).collect()
+    pub fn wavelengths(&self) -> Option<Vec<f64>> {
+        self.bands.iter().map(|band| band.wavelength).collect()
     }
 
     /// The width of every band at half maximum, if the file gives them.
-    pub fn fwhm_nm(&self) -> Option<Vec<f64>> {
-        self.bands.iter().map(|band| band.fwhm_nm).collect()
+    pub fn fwhm(&self) -> Option<Vec<f64>> {
+        self.bands.iter().map(|band| band.fwhm).collect()
     }
 
     /// Whether the file states the scale of its values.

@@ -45,6 +45,7 @@ pub use error::{Error, Result};
 pub use formats::{is_image, open};
 pub use georeference::Georeference;
 pub use image::Image;
+pub use orelab_envi::{Error as EnviError, HeaderError};
 pub use output::{Output, Precision, StagedImage};
 pub use tile::{Quality, Tile, Window};
 

@@ -56,7 +56,7 @@ pub(crate) fn require_positive(what: &'static str, values: &[f64]) -> Result<()>
         return Ok(());
     }
     match values.iter().position(|value| !is_positive(value)) {
-        Some(index) => Err(Error::NotPositive { what, band: index + 1, value: values[index] }),
+        Some(index) => Err(Error::NotPositive { what, band: index, value: values[index] }),
         None => Ok(()),
     }
 }
@@ -64,12 +64,12 @@ pub(crate) fn require_positive(what: &'static str, values: &[f64]) -> Result<()>
 /// Checks that wavelengths are positive and rise from band to band.
 ///
 /// # Errors
-/// [`Error::NotPositive`] or [`Error::Unordered`], naming the first band at fault.
+/// [`Error::NotPositive`] or [`Error::UnorderedBands`], naming the first band at fault.
 pub fn require_ascending(wavelengths: &[f64]) -> Result<()> {
     require_positive("wavelength", wavelengths)?;
     match wavelengths.array_windows().enumerate().find(|(_, [a, b])| b <= a) {
         Some((index, &[previous, wavelength])) => {
-            Err(Error::Unordered { band: index + 2, wavelength, previous })
+            Err(Error::UnorderedBands { band: index + 1, wavelength, previous })
         }
         None => Ok(()),
     }

@@ -5,7 +5,7 @@ use crate::Quantity;
 /// The result of reading, converting or resampling spectra.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why spectra could not be read, converted or resampled. Lines and bands count from 1.
+/// Why spectra could not be read, converted or resampled. Lines count from 1, and bands from 0.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -97,7 +97,7 @@ pub enum Error {
         "band {band} is at {wavelength} nm, not above the {previous} nm before it: \
          merge the overlapping detectors first"
     )]
-    Unordered {
+    UnorderedBands {
         /// The first band that does not rise.
         band: usize,
         /// Its wavelength.

@@ -23,6 +23,8 @@ mod write;
 pub use axis::{AxisUnit, OverlapMerge, require_ascending};
 pub use column::{Column, ColumnValues};
 pub use error::{Error, Result};
+#[cfg(feature = "files")]
+pub use orelab_envi::{Error as EnviError, HeaderError};
 pub use quantity::{Quantity, Unit, could_be_fractions};
 #[cfg(feature = "files")]
 pub use read::{Chunks, Collection, MAX_VALUES, Note, Reader, Repair, Source, is_table, read};

@@ -36,16 +36,16 @@ pub enum Quantity {
 }
 
 impl Quantity {
-    /// The quantity of this [`name`](Self::name), in any letter case.
+    /// The quantity of this [name](Self::as_str), in any letter case.
     pub fn named(name: &str) -> Option<Self> {
         use Quantity::*;
         [Reflectance, Absorbance, Transmittance, Counts, Radiance, Irradiance, Other, Unstated]
             .into_iter()
-            .find(|quantity| quantity.name().eq_ignore_ascii_case(name))
+            .find(|quantity| quantity.as_str().eq_ignore_ascii_case(name))
     }
 
     /// The name used in files and messages.
-    pub fn name(self) -> &'static str {
+    pub fn as_str(self) -> &'static str {
         match self {
             Self::Reflectance => "reflectance",
             Self::Absorbance => "absorbance",
@@ -61,7 +61,7 @@ impl Quantity {
 
 impl fmt::Display for Quantity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
+        f.write_str(self.as_str())
     }
 }
 

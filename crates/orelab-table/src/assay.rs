@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::concentration::{is_concentration, is_signed};
 use crate::reading::Reading;
 use crate::units::without_percent;
-use crate::{Column, Error, Result};
+use crate::{Column, Decimal, Error, Result};
 
 /// A laboratory has a few detection limits. More negative values than this are measurements.
 const MOST_DETECTION_LIMITS: usize = 10;
@@ -53,7 +53,7 @@ impl FromStr for Negatives {
             "missing" => Self::Missing,
             _ => {
                 let expected = "by-name, unless-signed, detection-limit, keep or missing";
-                return Err(Error::Option { text: text.to_owned(), expected });
+                return Err(Error::Parameter { text: text.to_owned(), expected });
             }
         })
     }
@@ -63,6 +63,8 @@ impl FromStr for Negatives {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AssayRules {
     missing_codes: Vec<f64>,
+    missing_words: Vec<String>,
+    below_detection_words: Vec<String>,
     detection_factor: f64,
     negatives: Negatives,
 }
@@ -70,7 +72,13 @@ pub struct AssayRules {
 impl Default for AssayRules {
     fn default() -> Self {
         let missing_codes = vec![-99.0, -999.0, -9999.0, -99999.0, -999.25];
-        Self { missing_codes, detection_factor: 0.5, negatives: Negatives::default() }
+        Self {
+            missing_codes,
+            missing_words: Vec::new(),
+            below_detection_words: Vec::new(),
+            detection_factor: 0.5,
+            negatives: Negatives::default(),
+        }
     }
 }
 
@@ -80,6 +88,33 @@ impl AssayRules {
     #[must_use]
     pub fn missing_codes(self, codes: impl IntoIterator<Item = f64>) -> Self {
         Self { missing_codes: codes.into_iter().collect(), ..self }
+    }
+
+    /// Adds a number or a word, in any letter case, that means missing.
+    ///
+    /// ```
+    /// use orelab_table::{AssayRules, Table};
+    ///
+    /// let table = Table::from_bytes("a.csv", "hole,Cu\nA,<0.02\nA,ND\nA,X\nA,-1\nA,-99\n")?;
+    /// let rules = AssayRules::default().also_missing("x").also_missing("-1").also_below_detection("ND");
+    /// let copper = table.column("Cu")?.assays(&rules)?;
+    /// assert_eq!((copper.values[1], copper.repairs.missing_codes), (0.01, 3));
+    /// # Ok::<(), orelab_table::Error>(())
+    /// ```
+    #[must_use]
+    pub fn also_missing(mut self, code: &str) -> Self {
+        match code.trim().parse() {
+            Ok(number) => self.missing_codes.push(number),
+            Err(_) => self.missing_words.push(code.trim().to_owned()),
+        }
+        self
+    }
+
+    /// Adds a word, in any letter case, that means what `BDL` does.
+    #[must_use]
+    pub fn also_below_detection(mut self, word: &str) -> Self {
+        self.below_detection_words.push(word.trim().to_owned());
+        self
     }
 
     /// The share of its limit that a value below detection takes. By default 0.5; NaN makes it
@@ -93,6 +128,17 @@ impl AssayRules {
     #[must_use]
     pub fn negatives(self, negatives: Negatives) -> Self {
         Self { negatives, ..self }
+    }
+
+    fn read(&self, text: &str, decimal: Decimal) -> Option<Reading> {
+        let is_among = |words: &[String]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+        if is_among(&self.missing_words) {
+            Some(Reading::Coded)
+        } else if is_among(&self.below_detection_words) {
+            Some(Reading::BelowUnstated)
+        } else {
+            Reading::parse(text, decimal)
+        }
     }
 
     fn is_missing_code(&self, value: f64) -> bool {
@@ -116,7 +162,10 @@ impl AssayRules {
     fn replace_negatives(&self, name: &str, values: &mut [f64], repairs: &mut Repairs) {
         let count = values.iter().filter(|&&value| value < 0.0).count();
         let Some(factor) = (count > 0).then(|| self.negative_factor(name, values)).flatten() else {
-            repairs.negatives_kept = count;
+            let has_codes = count > 0 && self.negatives != Negatives::Keep;
+            let codes = if has_codes { remove_stray_nines(values) } else { 0 };
+            repairs.missing_codes += codes;
+            repairs.negatives_kept = count - codes;
             return;
         };
         let measured = values.iter().copied().filter(|&value| value > 0.0);
@@ -136,6 +185,16 @@ impl AssayRules {
 fn repeats_a_digit(number: f64) -> bool {
     let digits = number.to_string().replace('.', "").into_bytes();
     digits.len() >= 3 && digits.iter().all(|&digit| digit == digits[0])
+}
+
+/// Takes out the likes of -999.9 where they lie further below the other values than those spread.
+fn remove_stray_nines(values: &mut [f64]) -> usize {
+    let is_nines =
+        |value: f64| value <= -99.0 && value.to_string().bytes().all(|byte| b"-9.".contains(&byte));
+    let others = values.iter().filter(|&&value| !is_nines(value));
+    let (least, most) = others.fold((0.0, 0.0), |(a, b): (f64, f64), &it| (a.min(it), b.max(it)));
+    let strays = values.iter_mut().filter(|it| **it < 2.0 * least - most && is_nines(**it));
+    strays.map(|value| *value = f64::NAN).count()
 }
 
 fn has_few_negatives(values: &[f64]) -> bool {
@@ -228,7 +287,7 @@ impl Column<'_> {
         let text = self.text(row);
         let is_percent = text.ends_with('%') && self.is_headed_percent() != Some(false);
         let text = if is_percent { without_percent(text) } else { text };
-        Some(match Reading::parse(text, self.decimal())? {
+        Some(match rules.read(text, self.decimal())? {
             Reading::Value(value) | Reading::Above(value) if !rules.is_missing_code(value) => value,
             Reading::Below(limit) => limit * rules.detection_factor,
             Reading::BelowUnstated => 0.0 * rules.detection_factor,
@@ -245,7 +304,8 @@ impl Column<'_> {
     /// Databases also mark unsampled core with codes of their own, which half a limit would turn
     /// into ore. A negative number is such a code if it repeats one digit three times or more
     /// (-99.9, -5555), or is -9 or below and would give a higher grade than any that was measured.
-    /// [`Negatives::DetectionLimit`] takes every negative number as a limit all the same.
+    /// [`Negatives::DetectionLimit`] takes every negative number as a limit all the same. Where
+    /// negative values are measurements, only a row of nines far below the rest is a code.
     ///
     /// # Errors
     /// At the first cell that is none of these.
@@ -269,9 +329,10 @@ impl Column<'_> {
             limits.reduce(f64::min).unwrap_or(0.0)
         });
         let (mut values, tallies) = self.convert(|text, decimal, repairs: &mut Repairs| {
-            let (count, value) = match Reading::parse(text, decimal)? {
+            let (count, value) = match rules.read(text, decimal)? {
                 Reading::Value(value) => return Some(value),
                 Reading::Missing => (&mut repairs.blank, f64::NAN),
+                Reading::Coded => (&mut repairs.missing_codes, f64::NAN),
                 Reading::Below(at) => (&mut repairs.below_detection, at * rules.detection_factor),
                 Reading::BelowUnstated => {
                     (&mut repairs.below_unstated_limit, *lowest_limit * rules.detection_factor)

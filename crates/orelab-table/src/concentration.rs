@@ -6,7 +6,8 @@ const ELEMENTS: &str = "ag al as au b ba be bi br c ca cd ce cl co cr cs cu dy e
 
 const SUBSTANCES: &str = "aluminium aluminum alumina antimony arsenic cadmium carbon chromium \
     cobalt copper gold iron lead lithium manganese mercury molybdenum nickel palladium phosphorus \
-    platinum silica silver sulfur sulphur tin tungsten uranium zinc grade assay conc concentration";
+    platinum silica silver sulfur sulphur tin tungsten uranium zinc grade assay conc concentration \
+    cut fet aueq ageq cueq nieq zneq treo";
 
 const UNITS: &str = "ppm ppb pct percent gpt opt wt mgkg";
 

@@ -75,7 +75,7 @@ pub enum Error {
     },
     /// The text of an option, such as [`ColumnNames`](crate::ColumnNames), is not understood.
     #[error("{} is not {expected}", quote(.text))]
-    Option {
+    Parameter {
         /// The text given.
         text: String,
         /// What is allowed.

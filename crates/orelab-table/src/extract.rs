@@ -56,7 +56,11 @@ impl Column<'_> {
         } else if Reading::is_undecided(text) {
             format!(
                 "{shown} could mean not detected or not determined: \
-                 write BDL or <LIMIT for the first, and leave it blank for the second"
+                 say which (--below-detection {text}, or --missing {text})"
+            )
+        } else if self.is_concentration() {
+            format!(
+                "{shown} is not a number: if it is a code, declare it (--missing or --below-detection)"
             )
         } else {
             format!("{shown} is not a number")

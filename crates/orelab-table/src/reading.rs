@@ -7,6 +7,8 @@ use crate::{Decimal, is_missing, parse_number};
 /// What a laboratory wrote in one cell.
 pub(crate) enum Reading {
     Missing,
+    /// A word that the user says is missing.
+    Coded,
     Value(f64),
     Below(f64),
     BelowUnstated,

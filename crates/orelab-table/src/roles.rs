@@ -54,11 +54,11 @@ impl Role {
             }
             Self::Z => {
                 "z rl zcollar collarz collarrl zcoord coordz zloc zlocation midz zmid zc zpt \
-                 elevation cota elev"
+                 elevation cota altitude elev"
             }
             Self::Hole => {
                 "hole holeid bhid dhid holename holeno holenumber drillhole drillholeid borehole \
-                 boreholeid ddh furo sondaje"
+                 drillholename drillholeno boreholeid boreholename boreholeno ddh furo sondaje"
             }
             Self::From => "from depthfrom fromdepth mfrom sampfrom samplefrom geolfrom de desde",
             Self::To => "to depthto todepth mto sampto sampleto geolto ate até hasta",
@@ -198,7 +198,7 @@ impl FromStr for ColumnNames {
         };
         let expected = "ROLE=NAME, where ROLE is x, y, z, hole, from, to, depth, azimuth or dip";
         let pairs = text.split(',').filter(|pair| !pair.trim().is_empty());
-        let refuse = |pair: &str| Error::Option { text: pair.to_owned(), expected };
+        let refuse = |pair: &str| Error::Parameter { text: pair.to_owned(), expected };
         pairs.map(|pair| parse(pair).ok_or_else(|| refuse(pair))).collect::<Result<_>>().map(Self)
     }
 }

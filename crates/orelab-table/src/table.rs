@@ -207,7 +207,10 @@ impl Table {
         }
         let shown: Vec<_> = self.names.iter().take(MOST).map(|name| quote(name)).collect();
         let more = if self.names.len() > MOST { ", ..." } else { "" };
-        format!("its columns are {}{more}", shown.join(", "))
+        let is_garbled = self.names.iter().any(|name| name.contains(char::REPLACEMENT_CHARACTER));
+        let cause =
+            if is_garbled { ". A name has an unknown letter: save the file as UTF-8" } else { "" };
+        format!("its columns are {}{more}{cause}", shown.join(", "))
     }
 }
 

@@ -1,38 +1,21 @@
 //! Units that a header states, or that cells carry.
 
+use orelab_core::LengthUnit;
+
 use crate::error::quote;
 use crate::{Column, Result, parse_number};
 
-/// The unit of a column of depths or coordinates.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LengthUnit {
-    /// Written `m`, `metres` or `meters`.
-    Metres,
-    /// Written `ft` or `feet`.
-    Feet,
-}
-
-impl LengthUnit {
-    /// The unit that is a word of `header`, as in `From_ft` or `Easting (m)`.
-    ///
-    /// ```
-    /// use orelab_table::LengthUnit;
-    ///
-    /// assert_eq!(LengthUnit::stated_in("Depth (FT)"), Some(LengthUnit::Feet));
-    /// assert_eq!(LengthUnit::stated_in("shaft"), None);
-    /// ```
-    pub fn stated_in(header: &str) -> Option<Self> {
-        let feet = has_word(header, &["ft", "feet"]).then_some(Self::Feet);
-        feet.or(has_word(header, &["m", "metres", "meters"]).then_some(Self::Metres))
-    }
-
-    /// Its length in metres.
-    pub fn metres(self) -> f64 {
-        match self {
-            Self::Metres => 1.0,
-            Self::Feet => 0.3048,
-        }
-    }
+/// The unit of length that is a word of `header`: `m`, `metres`, `meters`, `ft` or `feet`.
+///
+/// ```
+/// use orelab_table::{LengthUnit, length_unit_in};
+///
+/// assert_eq!(length_unit_in("Depth (FT)"), Some(LengthUnit::Feet));
+/// assert_eq!(length_unit_in("shaft"), None);
+/// ```
+pub fn length_unit_in(header: &str) -> Option<LengthUnit> {
+    let feet = has_word(header, &["ft", "feet"]).then_some(LengthUnit::Feet);
+    feet.or(has_word(header, &["m", "metres", "meters"]).then_some(LengthUnit::Metres))
 }
 
 fn has_word(header: &str, words: &[&str]) -> bool {
@@ -52,6 +35,11 @@ impl<'t> Column<'t> {
             "" if self.starts_in_percent() => "%",
             stated => stated,
         }
+    }
+
+    /// The unit of length in its name, or in the row of units.
+    pub fn length_unit(self) -> Option<LengthUnit> {
+        length_unit_in(self.name()).or_else(|| length_unit_in(self.stated_unit()))
     }
 
     fn stated_unit(self) -> &'t str {

@@ -41,6 +41,7 @@ pub struct Entry {
 /// counted as one observation, since errors in one hole are not independent. It describes the
 /// held-out samples' chance, not that of refitting. With a single group it is NaN.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Difference {
     /// The difference, in the target's unit.
     pub rmse: f64,

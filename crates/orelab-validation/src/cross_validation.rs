@@ -19,7 +19,7 @@ pub fn on_each_fold<T: Send>(
     work: impl Fn(&Fold) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
     Error::require(!folds.is_empty(), "the fold count", 0, "at least 1")?;
-    folds.iter().try_for_each(|fold| check_fold(fold, rows))?;
+    folds.iter().try_for_each(|fold| fold.check(rows))?;
     let task = monitor.task("folds", folds.len());
     let run = |fold| {
         task.advance(0)?;
@@ -29,19 +29,6 @@ pub fn on_each_fold<T: Send>(
     };
     // Gathering before `?` makes the error the first fold's, on any number of threads.
     folds.par_iter().with_max_len(1).map(run).collect::<Vec<_>>().into_iter().collect()
-}
-
-fn check_fold(Fold { train, test }: &Fold, rows: usize) -> Result<()> {
-    if train.is_empty() || test.is_empty() {
-        return Err(Error::Empty { what: "rows of a fold" });
-    }
-    let last = train.iter().chain(test).copied().max().unwrap_or(0);
-    Error::require(last < rows, "a fold's row", last, format_args!("below {rows}"))?;
-    let mut trained = vec![false; rows];
-    train.iter().for_each(|&row| trained[row] = true);
-    test.iter().find(|&&row| trained[row]).map_or(Ok(()), |row| {
-        Error::require(false, "a held-out row", row, "absent from its fold's training rows")
-    })
 }
 
 /// A regressor's predictions for held-out rows, fold after fold.
@@ -76,7 +63,7 @@ impl CrossValidation {
             .with_statuses(parts.iter().flat_map(|part| part.statuses.iter().copied()).collect());
         let variances = parts.iter().map(|part| Some(part.variances.as_ref()?.view()));
         predicted.variances = variances.collect::<Option<_>>().map(join).transpose()?;
-        crate::check_length("predictions", rows.len(), predicted.values.nrows())?;
+        Error::require_rows("predictions", rows.len(), predicted.values.nrows())?;
         Error::require_columns("predictions", observed.ncols(), predicted.values.ncols())?;
         let numbers =
             folds.iter().zip(0..).flat_map(|(fold, index)| fold.test.iter().map(move |_| index));
@@ -115,7 +102,7 @@ pub(crate) fn held_out_values(
     folds: &[Fold],
     monitor: Monitor<'_>,
 ) -> Result<CrossValidation> {
-    let parts = on_each_fold(folds, training.rows(), monitor, |fold| {
+    let parts = on_each_fold(folds, training.row_count(), monitor, |fold| {
         let model: Box<dyn FittedRegressor> =
             regressor.train(&training.select(&fold.train)?)?.into();
         model.predict(&training.features().select(Axis(0), &fold.test))
@@ -163,7 +150,7 @@ pub(crate) fn held_out_classes(
     folds: &[Fold],
     monitor: Monitor<'_>,
 ) -> Result<HeldOutClasses> {
-    let parts = on_each_fold(folds, training.rows(), monitor, |fold| {
+    let parts = on_each_fold(folds, training.row_count(), monitor, |fold| {
         let seen = training.select_labelled(&fold.train)?;
         let model: Box<dyn FittedClassifier> = classifier.train(&seen)?.into();
         Ok(model.classify(&training.features().select(Axis(0), &fold.test))?.classes)

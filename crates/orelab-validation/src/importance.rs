@@ -8,6 +8,7 @@ use crate::statistics::{Summary, mean};
 
 /// How much a model's RMSE rises when one feature is shuffled, in the target's unit.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Importance {
     /// The mean rise over the repeats.
     pub mean: f64,

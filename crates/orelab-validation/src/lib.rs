@@ -29,17 +29,7 @@ pub use cross_validation::{cross_validate, cross_validate_classifier, on_each_fo
 pub use grid::Grid;
 pub use importance::{Importance, permutation_importance};
 pub use search::{Search, SearchModel, Trial};
-pub use split::{Fold, Samples, Splitter};
-
-use orelab_core::{Error, Result};
-
-fn check_length(what: &'static str, expected: usize, found: usize) -> Result<()> {
-    if expected == found { Ok(()) } else { Err(Error::RowCount { what, expected, found }) }
-}
-
-fn check_enough(what: &'static str, needed: usize, found: usize) -> Result<()> {
-    if found >= needed { Ok(()) } else { Err(Error::TooFewRows { what, needed, found }) }
-}
+pub use split::{Fold, Splittable, Splitter};
 
 /// Renumbers arbitrary labels from 0, in their sorted order, and counts the distinct ones.
 fn renumber<T: Ord + Copy>(labels: &[T]) -> (Vec<usize>, usize) {

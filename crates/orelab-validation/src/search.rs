@@ -27,6 +27,7 @@ pub struct Search<E> {
 
 /// How one candidate of a [`Search`] did.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Trial {
     /// The candidate, as `Debug` prints it.
     pub parameters: String,

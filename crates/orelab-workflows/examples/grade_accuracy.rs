@@ -73,7 +73,7 @@ fn walker(data: &Path) -> Result<()> {
         (Table::read(data.join("classic/walker_sample.csv"))?, SampleReader::new());
     let samples = reader.read(&table, &["V"])?;
     let truth = reader.read(&Table::read(data.join("classic/walker_exhaustive.csv"))?, &["V"])?;
-    println!("walker, against {} true values", truth.count());
+    println!("walker, against {} true values", truth.row_count());
     for name in PAPER.into_iter().chain(OURS) {
         let model =
             Contender::named(name, Contender::CANDIDATES, 0)?.train(&samples.training()?)?;

@@ -12,7 +12,7 @@ use orelab::geostat::domaining::Domaining;
 use orelab::geostat::kriging::{ByDomain, Kriging};
 use orelab::table::Table;
 use orelab::workflows::block_model::{
-    DomainColumn, Estimator, collar_surface, figures, write_blocks,
+    DomainColumn, NamedModel, collar_surface, figures, write_blocks,
 };
 use orelab::workflows::{domaining, iron::IronLog, samples::SampleReader, simulate::IronDeposit};
 
@@ -29,7 +29,7 @@ fn core_to_blocks(folder: &Path) -> Result<Summary, Box<dyn Error>> {
     let composites = folder.join("composites.csv");
     Compositor::new(2.0).composite(&import.read()?.drillholes)?.write(&composites)?;
 
-    // DomainColumn, from both.
+    // Domains, from both.
     let (reader, composites) = (SampleReader::new(), Table::read(composites)?);
     let names = ["Fe", "hematite", "ochreous", "vitreous"];
     domaining::Study::new(Domaining::new()).run(&composites, &names, Monitor::default())?.write(
@@ -53,7 +53,7 @@ fn core_to_blocks(folder: &Path) -> Result<Summary, Box<dyn Error>> {
         folder.join("blocks.csv"),
         &blocks,
         &iron.training()?,
-        Estimator::new(&*model),
+        NamedModel::new(&*model),
     )?)
 }
 

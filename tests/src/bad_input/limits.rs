@@ -165,7 +165,7 @@ fn geostatistics_past_their_limits() {
     domain(&format!("--values {} --method paper", variables(65)), "64");
     let fit = "fit wide.csv --model kriging --set variogram=spherical(1,90)";
     refuses(&scratch, &format!("{fit} --target {}", variables(257)), "256");
-    refuses(&scratch, &format!("{fit} --target v0 --set external_drifts=17"), "at most 16");
+    refuses(&scratch, &format!("{fit} --target v0 --set external_drift=17"), "at most 16");
 }
 
 #[test]

@@ -35,6 +35,6 @@ fn a_spectrum_with_only_a_ripple_is_no_endmember() {
     let hematite = IronOre::new().specimens(Mineral::Hematite).unwrap();
     let (bands, faint) = (hematite.wavelengths().to_vec(), hematite.values().powf(0.01));
     let faint = hematite.with_values(bands, faint).unwrap();
-    let error = Endmembers::default().with(Mineral::Vitreous, &[faint]).unwrap_err();
+    let error = Endmembers::default().with_mineral(Mineral::Vitreous, &[faint]).unwrap_err();
     assert!(error.to_string().contains("too_little_iron"), "{error}");
 }

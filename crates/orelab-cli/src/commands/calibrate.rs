@@ -6,13 +6,14 @@ use anyhow::{Result, ensure};
 use orelab::features::Window;
 use orelab::raster;
 use orelab::spectra::Sensor;
-use orelab::table::{AssayRules, ColumnNames, Negatives, Reader, Table};
-use orelab::workflows::calibration::{self, Assayed, Calibration, Findings, Join, Learner};
+use orelab::table::{ColumnNames, Negatives, Reader};
+use orelab::workflows::calibration::{self, Assayed, Findings, Join, Learner, Study};
 use orelab::workflows::mapping::Ground;
 
 use crate::context::{BadUsage, Context, protect_inputs};
 use crate::image_input::ImageOptions;
 use crate::spectra_input::{SPECTRA_HELP, SpectraOptions};
+use crate::table_input::TableOptions;
 
 const JOINING: &str = "Joining spectra and assays";
 
@@ -74,13 +75,8 @@ pub struct Args {
     /// A column whose equal labels mark replicates of one sample, where their names differ
     #[arg(long, value_name = "COL", help_heading = JOINING)]
     sample_column: Option<String>,
-    /// The numbers that mean missing [default: -99,-999,-9999,-99999,-999.25]
-    #[arg(long, value_name = "A,B", value_delimiter = ',', allow_hyphen_values = true)]
-    #[arg(help_heading = JOINING)]
-    missing: Option<Vec<f64>>,
-    /// What a negative assay is: detection-limit, keep, missing, or by-name (a limit in a grade)
-    #[arg(long, value_name = "RULE", default_value = "by-name", help_heading = JOINING)]
-    negatives: Negatives,
+    #[command(flatten)]
+    tables: TableOptions,
     #[command(flatten)]
     options: SpectraOptions,
     /// Coordinate columns of --targets with unusual names, as in x=East,y=North
@@ -132,7 +128,7 @@ impl Args {
         Ok(())
     }
 
-    fn calibration(&self, context: &Context) -> Result<Calibration, BadUsage> {
+    fn calibration(&self, context: &Context) -> Result<Study, BadUsage> {
         let usage = |error: orelab::Error| BadUsage(error.to_string());
         let scale = match self.scale {
             None if self.spectra.iter().any(raster::is_image) => calibration::Scale::Airborne,
@@ -140,8 +136,7 @@ impl Args {
             Some(Scale::Field) => calibration::Scale::Field,
             Some(Scale::Airborne) => calibration::Scale::Airborne,
         };
-        let mut calibration =
-            Calibration::new().scale(scale).networks(self.networks).seed(context.seed);
+        let mut calibration = Study::new().scale(scale).networks(self.networks).seed(context.seed);
         if self.method == Method::Paper {
             if self.folds.is_some() || self.fold_column.is_some() || self.models.is_some() {
                 let reason = "--method paper has its own split and models, so it takes no \
@@ -154,9 +149,9 @@ impl Args {
             let learners: Result<Vec<Learner>, _> = names.iter().map(|name| name.parse()).collect();
             calibration = calibration.learners(learners.map_err(usage)?);
         }
-        calibration = self.threshold.into_iter().fold(calibration, Calibration::threshold);
-        calibration = self.folds.into_iter().fold(calibration, Calibration::folds);
-        calibration = self.drop.clone().into_iter().fold(calibration, Calibration::drop);
+        calibration = self.threshold.into_iter().fold(calibration, Study::threshold);
+        calibration = self.folds.into_iter().fold(calibration, Study::folds);
+        calibration = self.drop.clone().into_iter().fold(calibration, Study::drop_bands);
         calibration.check().map_err(usage)?;
         Ok(calibration)
     }
@@ -177,11 +172,7 @@ impl Args {
         self.sensor.as_ref()?.to_str()?.parse().ok()
     }
 
-    fn on_sensor(
-        &self,
-        calibration: Calibration,
-        inputs: &mut Vec<PathBuf>,
-    ) -> Result<Calibration> {
+    fn on_sensor(&self, calibration: Study, inputs: &mut Vec<PathBuf>) -> Result<Study> {
         if let Some(sensor) = self.named_sensor() {
             return Ok(calibration.sensor(sensor).networks(true));
         }
@@ -203,20 +194,14 @@ impl Args {
         context: &Context,
         inputs: &mut Vec<PathBuf>,
     ) -> Result<Assayed> {
-        let rules = AssayRules::default().negatives(self.negatives);
         let join = Join::new(&self.target)
-            .assay_rules(self.missing.clone().into_iter().fold(rules, AssayRules::missing_codes))
+            .assay_rules(self.tables.rules(Negatives::ByName))
             .name_column(self.name_column.clone())
             .sample_column(self.sample_column.clone())
             .fold_column(self.fold_column.clone());
-        let table = self.targets.as_ref().map(Table::read).transpose()?;
+        let table =
+            self.targets.as_ref().map(|path| self.tables.read(path, context)).transpose()?;
         inputs.extend(self.targets.as_deref().map(|path| Reader::file_of(path).to_owned()));
-        if let Some(table) = &table {
-            table
-                .notes()
-                .iter()
-                .for_each(|note| context.note(format_args!("{}: {note}", table.file())));
-        }
         if let Some((ground, table)) = ground.zip(table.as_ref()) {
             inputs.extend_from_slice(ground.image().files());
             return Ok(join.on_image(ground, table, &self.columns.clone().unwrap_or_default())?);

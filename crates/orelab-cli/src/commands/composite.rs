@@ -4,9 +4,10 @@ use orelab::drillhole::{
     Boundaries, Composites, Compositor, Dips, Exclusion, Import, Imported, Unsampled,
     write_findings,
 };
-use orelab::table::{AssayRules, ColumnNames, Negatives, Reader, Table};
+use orelab::table::{ColumnNames, Negatives, Reader};
 
 use crate::context::{BadUsage, Context, protect_inputs};
+use crate::table_input::{TableOptions, parse_share};
 
 /// Findings of one kind that are printed. `--findings` writes them all.
 const EXAMPLES: usize = 3;
@@ -54,10 +55,10 @@ pub struct Args {
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     categories: Vec<String>,
     /// Blank a grade that stands for less than this share of the length
-    #[arg(long, value_name = "SHARE", default_value_t = 0.0)]
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = parse_share)]
     min_coverage: f64,
     /// Join a last composite shorter than this share of the length to the one above
-    #[arg(long, value_name = "SHARE", default_value_t = 0.0)]
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = parse_share)]
     min_tail: f64,
     /// Add a column NAME_length for each assay: the length that its grade stands for
     #[arg(long)]
@@ -65,27 +66,14 @@ pub struct Args {
     /// Unusual column names, as in x=East,hole=FURO
     #[arg(long, value_name = "ROLE=NAME,...")]
     columns: Option<ColumnNames>,
-    /// Numbers that mean missing [default: -99,-999,-9999,-99999,-999.25]
-    #[arg(long, value_name = "A,B", value_delimiter = ',', allow_hyphen_values = true)]
-    #[arg(visible_alias = "missing")]
-    missing_codes: Option<Vec<f64>>,
-    /// What other negative assays are: detection-limit, keep or missing [default: a detection
-    /// limit, except in columns such as LOI]
-    #[arg(long, value_name = "RULE")]
-    negatives: Option<Negatives>,
-    /// The share of its limit that a value below detection takes
-    #[arg(long, value_name = "SHARE", default_value_t = 0.5)]
-    detection_factor: f64,
+    #[command(flatten)]
+    options: TableOptions,
 }
 
 impl Args {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         self.check_usage()?;
-        let read = |path: &PathBuf| {
-            let table = Table::read(path)?;
-            table.notes().iter().for_each(|note| context.note(format!("{}: {note}", table.file())));
-            anyhow::Ok(table)
-        };
+        let read = |path: &PathBuf| self.options.read(path, context);
         let collars = self.collar.as_ref().map(read).transpose()?;
         let surveys = self.survey.as_ref().map(read).transpose()?;
         let intervals = self.assay.iter().map(read).collect::<Result<Vec<_>, _>>()?;
@@ -122,11 +110,6 @@ impl Args {
             if valid { Ok(()) } else { Err(BadUsage(message.to_owned())) }
         };
         usage(self.length > 0.0 && self.length.is_finite(), "--length must be above 0")?;
-        let shares = [self.min_coverage, self.min_tail, self.detection_factor];
-        usage(
-            shares.iter().all(|share| (0.0..=1.0).contains(share)),
-            "--min-coverage, --min-tail and --detection-factor must be from 0 to 1",
-        )?;
         let findings = self.findings.as_ref().map(std::path::absolute).transpose()?;
         let is_apart = findings != Some(std::path::absolute(&self.output)?);
         usage(is_apart, "--findings needs a file of its own")?;
@@ -143,16 +126,10 @@ impl Args {
     }
 
     fn import(&self) -> Import<'_> {
-        let mut rules = AssayRules::default()
-            .negatives(self.negatives.unwrap_or(Negatives::UnlessSigned))
-            .detection_factor(self.detection_factor);
-        if let Some(codes) = &self.missing_codes {
-            rules = rules.missing_codes(codes.iter().copied());
-        }
         let import = Import::new()
             .columns(self.columns.clone().unwrap_or_default())
             .dips(self.dips.unwrap_or_default())
-            .assay_rules(rules);
+            .assay_rules(self.options.rules(Negatives::UnlessSigned));
         let import = self.exclude.iter().cloned().fold(import, Import::exclude);
         let categories = self.categories.iter().map(String::as_str).chain(self.boundary_column());
         categories.fold(import, Import::category)

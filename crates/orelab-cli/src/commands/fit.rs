@@ -1,11 +1,12 @@
 use std::path::PathBuf;
 
 use orelab::spectra::Unit;
-use orelab::table::{AssayRules, ColumnNames, Negatives, Reader, Table};
+use orelab::table::{ColumnNames, Negatives, Reader};
 use orelab::workflows::model_file::Model;
 use orelab::workflows::tabular::{Fitted, Preparation, Recipe, Setting, TableFit};
 
 use crate::context::{BadUsage, Context, protect_inputs};
+use crate::table_input::TableOptions;
 
 /// Fit any estimator on the columns of a table, and save it for `predict`
 #[derive(clap::Args)]
@@ -20,7 +21,7 @@ pub struct Args {
     #[arg(long, required = true, value_delimiter = ',', value_name = "A,B")]
     target: Vec<String>,
     /// The columns to learn from; FROM:TO is a window of wavelengths [default: every other numeric
-    /// column, but for names of samples and holes; for kriging and auto, the coordinates]
+    /// column, but for names, `from` and `to`; for kriging and auto, the coordinates]
     #[arg(long, value_delimiter = ',', value_name = "A,B")]
     features: Vec<String>,
     #[arg(long, value_name = "NAME", help = model_help())]
@@ -41,15 +42,11 @@ pub struct Args {
     /// Columns whose names are unusual, as in x=East,hole=FURO. Tuning holds out whole holes
     #[arg(long, value_name = "ROLE=NAME,...")]
     columns: Option<ColumnNames>,
-    /// Numbers that mean "no value" [default: -99,-999,-9999,-99999,-999.25]
-    #[arg(long, value_name = "CODES", value_delimiter = ',', allow_hyphen_values = true)]
-    missing: Option<Vec<f64>>,
-    /// What a negative value is: detection-limit, keep, missing, or by-name (a limit in a grade)
-    #[arg(long, value_name = "RULE", default_value = "by-name")]
-    negatives: Negatives,
     /// The model file to write
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
+    #[command(flatten)]
+    options: TableOptions,
 }
 
 fn model_help() -> String {
@@ -61,11 +58,9 @@ fn model_help() -> String {
 impl Args {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         protect_inputs(&self.output, [Reader::file_of(&self.table)])?;
-        let table = Table::read(&self.table)?;
-        table.notes().iter().for_each(|note| context.note(note));
-        let rules = AssayRules::default().negatives(self.negatives);
+        let table = self.options.read(&self.table, context)?;
         let fit = TableFit::new(&self.target)
-            .assay_rules(self.missing.into_iter().fold(rules, AssayRules::missing_codes))
+            .assay_rules(self.options.rules(Negatives::ByName))
             .prefer_coordinates(matches!(&*self.model.to_lowercase(), "kriging" | "auto"))
             .features(&self.features)
             .columns(self.columns.unwrap_or_default())
@@ -86,7 +81,8 @@ impl Args {
         };
 
         repairs.iter().for_each(|(column, repairs)| context.note(format!("{column}: {repairs}")));
-        let (names, more) = model.features().split_at(model.features().len().min(8));
+        let listed = if wavelengths.is_some() { 8 } else { 100 };
+        let (names, more) = model.features().split_at(model.features().len().min(listed));
         let rest =
             if more.is_empty() { String::new() } else { format!(" and {} more", more.len()) };
         context.note(format!("features: {}{rest}", names.join(", ")));
@@ -94,6 +90,6 @@ impl Args {
             context.note(format!("{target}: fitted on {used} of {} rows", table.row_count()));
         }
         model.warnings().iter().for_each(|warning| context.note(warning));
-        Ok(Model::Table(model).save(&self.output)?)
+        Ok(Model::Table(Box::new(model)).save(&self.output)?)
     }
 }

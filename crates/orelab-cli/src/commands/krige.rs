@@ -9,7 +9,7 @@ use orelab::geostat::blocks::{BlockGrid, top_cut};
 use orelab::geostat::kriging::ByDomain;
 use orelab::table::{AtomicFile, Reader, Table};
 use orelab::workflows::block_model::{
-    DomainColumn, Estimator, kriging_notes, read_targets, status_notes, write_blocks, write_points,
+    DomainColumn, NamedModel, kriging_notes, read_targets, status_notes, write_blocks, write_points,
 };
 use orelab::workflows::grade::{BlockAverage, Contender, Covariates, IntervalModel};
 use orelab::workflows::samples::Samples;
@@ -134,7 +134,7 @@ struct Job<'a> {
 impl Job<'_> {
     fn at_points(&self, path: &Path) -> Result<()> {
         let Self { args, context, samples, .. } = self;
-        let table = read_table(path, context)?;
+        let table = args.input.options.read(path, context)?;
         let mut targets = read_targets(&args.input.reader(), &table, samples)?;
         let appended = self.domains.as_ref().map(|domains| domains.append(&table, &mut targets));
         let model = self.fit(None, appended.transpose()? == Some(true))?;
@@ -153,8 +153,7 @@ impl Job<'_> {
 
     fn in_blocks(&self, table: Table, sides: blocks::Sides) -> Result<()> {
         let Self { args, context, samples, .. } = self;
-        let blocks =
-            args.block_options.model(sides, &args.input.reader(), &table, samples, context)?;
+        let blocks = args.block_options.model(sides, &args.input, &table, samples, context)?;
         drop(table);
         let model = self.fit(Some(blocks.grid()), false)?;
         let summary = context.with_progress(|monitor| {
@@ -178,7 +177,7 @@ impl Job<'_> {
         let model = context.with_progress(|monitor| match domains {
             None => {
                 let training = samples.training()?.with_monitor(monitor);
-                let Some(contender) = contender else { return regressor.train(&training) };
+                let Some(contender) = contender else { return Ok(regressor.train(&training)?) };
                 Ok(contender.train_with(&training, covariates)?.into())
             }
             Some(domains) if targets_have_domains => {
@@ -195,17 +194,10 @@ impl Job<'_> {
         })
     }
 
-    fn estimator<'m>(&self, model: &'m dyn FittedRegressor) -> Estimator<'m> {
-        Estimator::new(model).further_columns(match self.contender {
+    fn estimator<'m>(&self, model: &'m dyn FittedRegressor) -> NamedModel<'m> {
+        NamedModel::new(model).further_columns(match self.contender {
             Some(_) => &IntervalModel::COLUMNS,
             None => self.args.method.further_columns(),
         })
     }
-}
-
-/// Reads a second table, and tells the user what was mended.
-fn read_table(path: &Path, context: &Context) -> Result<Table> {
-    let table = Table::read(path)?;
-    table.notes().iter().for_each(|note| context.note(format_args!("{}: {note}", table.file())));
-    Ok(table)
 }

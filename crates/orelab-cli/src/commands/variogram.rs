@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use orelab::geostat::variography::{
-    AutomaticFit, Direction, Estimator, Lags, LeastSquaresFit, Orientation, Plane, Shape,
-    Tolerance, Weights,
+    AutomaticFit, Direction, GammaEstimator, LagWeights, Lags, LeastSquaresFit, Orientation, Plane,
+    Shape, Tolerance,
 };
 use orelab::workflows::variography::{Fitting, Study, save, write_map};
 
@@ -88,7 +88,7 @@ struct Model {
     nugget: Option<f64>,
     /// What a bin counts for: pairs-over-squared-distance (the default), pairs or equal
     #[arg(long, value_name = "RULE", value_parser = parse_weights, requires = "fit")]
-    weights: Option<Weights>,
+    weights: Option<LagWeights>,
     /// The turn of the other two axes about the major one
     #[arg(long, value_name = "DEGREES", default_value_t = 0.0, allow_negative_numbers = true)]
     #[arg(requires_all = ["fit", "direction"])]
@@ -112,7 +112,8 @@ impl Args {
             None => Lags::spanning(&samples.points, self.lags)?,
         };
         lags.downhole = self.downhole;
-        lags.estimator = if self.cressie { Estimator::Cressie } else { Estimator::Matheron };
+        lags.estimator =
+            if self.cressie { GammaEstimator::Cressie } else { GammaEstimator::Matheron };
         if let Some(plane) = self.map {
             let training = samples.training()?;
             let map =
@@ -176,11 +177,11 @@ fn parse_plane(text: &str) -> Result<Plane, &'static str> {
     text.parse().map(|azimuth| Plane::Section { azimuth }).or(Err("expected plan, or an azimuth"))
 }
 
-fn parse_weights(text: &str) -> Result<Weights, &'static str> {
+fn parse_weights(text: &str) -> Result<LagWeights, &'static str> {
     match text {
-        "pairs-over-squared-distance" => Ok(Weights::PairsOverSquaredDistance),
-        "pairs" => Ok(Weights::Pairs),
-        "equal" => Ok(Weights::Equal),
+        "pairs-over-squared-distance" => Ok(LagWeights::PairsOverSquaredDistance),
+        "pairs" => Ok(LagWeights::Pairs),
+        "equal" => Ok(LagWeights::Equal),
         _ => Err("expected pairs-over-squared-distance, pairs or equal"),
     }
 }

@@ -108,7 +108,11 @@ fn majority(codes: &[Option<u32>], weights: &[f64]) -> Option<u32> {
     totals.rev().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(code, _)| code)
 }
 
-pub(super) fn gather(parts: &[Output], schema: Schema, hole_names: Vec<String>) -> Composites {
+pub(super) fn gather(
+    parts: &[Output],
+    schema: Schema,
+    drillholes: &crate::Drillholes,
+) -> Composites {
     fn join<T: Copy>(parts: &[Output], field: fn(&Output) -> &[T]) -> Vec<T> {
         parts.iter().map(field).collect::<Vec<_>>().concat()
     }
@@ -123,7 +127,8 @@ pub(super) fn gather(parts: &[Output], schema: Schema, hole_names: Vec<String>) 
         category.codes = codes.iter().copied().skip(at).step_by(stride).collect();
     }
     Composites {
-        hole_names,
+        hole_names: drillholes.holes().iter().map(|hole| hole.name.clone()).collect(),
+        in_feet: drillholes.in_feet,
         from: join(parts, |part| &part.from),
         to: join(parts, |part| &part.to),
         positions: block(3, |part| &part.positions),

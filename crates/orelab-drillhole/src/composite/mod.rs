@@ -22,6 +22,7 @@ const MAX_IN_HOLE: f64 = 2e6;
 /// What ground that was not sampled holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Unsampled {
     /// Nothing is known of it, and it enters no average.
     #[default]
@@ -47,6 +48,7 @@ impl std::str::FromStr for Unsampled {
 /// The contacts that no composite crosses.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Boundaries {
     /// Those of the first category with a usual name for rock type (`LITH`, `Rock`, `Domain` and
     /// the like), if there is one.
@@ -101,6 +103,8 @@ pub struct Composites {
     pub boundaries: Option<String>,
     /// The grades that were blanked for too little coverage.
     pub below_coverage: usize,
+    /// Whether the lengths are known to be in feet.
+    pub in_feet: bool,
 }
 
 impl Composites {
@@ -176,8 +180,7 @@ impl Compositor {
         let parts: Vec<_> =
             (0..ends.len()).into_par_iter().chunks(32).map(composite_holes).collect();
         let parts = parts.into_iter().collect::<Result<Vec<_>>>()?;
-        let hole_names = drillholes.holes().iter().map(|hole| hole.name.clone()).collect();
-        Ok(average::gather(&parts, schema, hole_names))
+        Ok(average::gather(&parts, schema, drillholes))
     }
 
     fn validate(&self) -> Result<()> {

@@ -48,9 +48,14 @@ pub(super) fn read_table<'a>(
                 lengths.as_ref().map(|all| all[row]).filter(|l| *l > 0.0 && l.is_finite());
         }
     }
-    if let (Some(azimuth), Some(dip)) =
-        (names.find(table, Role::Azimuth)?, names.find(table, Role::Dip)?)
-    {
+    let Some(dip) = names.find(table, Role::Dip)? else { return Ok(()) };
+    // Without its azimuth, an inclined hole would be taken as vertical.
+    let is_inclined = |dips: Vec<f64>| dips.iter().any(|dip| dip.abs() < 90.0);
+    let azimuth = match import.surveys.is_none() && dip.optional_numbers().is_ok_and(is_inclined) {
+        true => Some(names.require(table, Role::Azimuth)?),
+        false => names.find(table, Role::Azimuth)?,
+    };
+    if let Some(azimuth) = azimuth {
         let depths = vec![0.0; holes.len()];
         surveys::read_rows(import, Origin::Collars, &holes, &depths, [azimuth, dip], register)?;
     }

@@ -172,7 +172,7 @@ impl<'a> Log<'a> {
             let is_named = import.categories.iter().any(|name| table.find(name) == Some(column));
             match if is_named { Content::Category } else { content(column) } {
                 Content::Assay => {
-                    let read = column.assays(&import.rules)?;
+                    let (name, read) = (import.assay_name(column), column.assays(&import.rules)?);
                     let value = |&(_, row): &(usize, usize)| {
                         if self.excluded[row] { f64::NAN } else { read.values[row] }
                     };

@@ -138,7 +138,7 @@ impl<'a> Import<'a> {
     ///
     /// # Errors
     /// If a column is missing, a cell cannot be read, a table's dips have both signs, headers
-    /// state both feet and metres, the surveys are of other holes, or no
+    /// state feet beside metres or beside depths of no unit, the surveys are of other holes, or no
     /// interval can be placed.
     pub fn read(&self) -> Result<Imported> {
         let Some(first) = self.intervals.first() else {
@@ -153,7 +153,7 @@ impl<'a> Import<'a> {
             require_somewhere(name, self.intervals.iter().copied())?;
         }
 
-        self.require_one_unit(all_tables())?;
+        let in_feet = self.is_in_feet(all_tables())?;
 
         let mut register = Register::default();
         if let Some(table) = self.collars {
@@ -181,7 +181,7 @@ impl<'a> Import<'a> {
         if tables.iter().all(|table| table.rows.is_empty()) {
             return Err(self.nothing_placed(first, &register.findings));
         }
-        let drillholes = Drillholes::new(holes, tables)?;
+        let drillholes = Drillholes::new(holes, tables)?.in_feet(in_feet);
         let mut findings = register.findings;
         findings.extend(drillholes.check());
         findings.sort_by_key(|finding| finding.fault);
@@ -192,27 +192,51 @@ impl<'a> Import<'a> {
         self.columns.present_in(table)
     }
 
-    /// Depths are added to coordinates, so feet beside metres would misplace every sample.
-    fn require_one_unit<'t>(&self, tables: impl Iterator<Item = &'t Table>) -> Result<()> {
+    /// Whether the headers state feet. Depths are added to coordinates and matched between tables,
+    /// so feet beside metres would misplace every sample.
+    fn is_in_feet<'t>(&self, tables: impl Iterator<Item = &'t Table>) -> Result<bool> {
         use Role::{Depth, From, To, X, Y, Z};
-        let lengths = |table: &'t Table| {
+        let stated = |table: &'t Table, unit| {
             let names = self.names_for(table);
-            [X, Y, Z, From, To, Depth].map(|role| names.find(table, role).ok().flatten())
+            let lengths =
+                [X, Y, Z, From, To, Depth].map(|role| names.find(table, role).ok().flatten());
+            lengths.into_iter().flatten().find(|column| column.length_unit() == Some(unit))
         };
-        let columns: Vec<Column<'t>> = tables.flat_map(lengths).flatten().collect();
-        let stated_in = |unit| {
-            let states = |text| LengthUnit::stated_in(text) == Some(unit);
-            columns.iter().find(|column| states(column.name()) || states(column.unit()))
-        };
-        match (stated_in(LengthUnit::Feet), stated_in(LengthUnit::Metres)) {
-            (Some(feet), Some(metres)) => {
-                let (name, other, file) = (feet.name(), metres.name(), metres.table().file());
-                let problem = format!(
-                    "{name} is in feet, but {other} of {file} is in metres: convert one of them"
-                );
-                Err(Error::intervals(feet.table().file(), problem))
+        let tables = Vec::from_iter(tables);
+        let first_in = |unit| tables.iter().find_map(|table| stated(table, unit));
+        let Some(feet) = first_in(LengthUnit::Feet) else { return Ok(false) };
+        let (silent, stating): (Vec<&Table>, Vec<&Table>) = tables[..self.intervals.len()]
+            .iter()
+            .partition(|it| stated(it, LengthUnit::Feet).is_none());
+        let clash = match (first_in(LengthUnit::Metres), silent.first()) {
+            (Some(metres), _) => {
+                let (name, file) = (metres.name(), metres.table().file());
+                format!("{name} of {file} is in metres: convert one of them")
             }
-            _ => Ok(()),
+            (None, Some(other)) if !stating.is_empty() => format!(
+                "{} states no unit: if it is in feet too, head its depths from_ft and to_ft",
+                other.file()
+            ),
+            _ => return Ok(true),
+        };
+        Err(Error::intervals(
+            feet.table().file(),
+            format!("{} is in feet, but {clash}", feet.name()),
+        ))
+    }
+
+    /// The name of an assay. It takes its unit if a namesake has another, so that they are not merged.
+    fn assay_name(&self, column: Column<'_>) -> String {
+        let (name, unit) = (column.name(), column.unit());
+        let mut namesakes = (self.intervals.iter().flat_map(|table| table.columns()))
+            .filter(|other| other.name().eq_ignore_ascii_case(name));
+        let differs = |other: Column<'_>| {
+            !other.unit().is_empty() && !other.unit().eq_ignore_ascii_case(unit)
+        };
+        if !unit.is_empty() && namesakes.any(differs) {
+            format!("{name}_{unit}")
+        } else {
+            name.to_owned()
         }
     }
 

@@ -26,8 +26,8 @@ proptest! {
             metal += thickness * grade.unwrap_or(0.0);
         }
         let table = intervals(&depths)
-            .assay("Cu", samples.iter().rev().map(|sample| sample.2.unwrap_or(f64::NAN)))
-            .category("rock", samples.iter().rev().map(|sample| sample.3.as_str()));
+            .with_assay("Cu", samples.iter().rev().map(|sample| sample.2.unwrap_or(f64::NAN)))
+            .with_category("rock", samples.iter().rev().map(|sample| sample.3.as_str()));
         let all = Compositor::new(length).min_tail(min_tail).composite(&vertical(vec![table])).unwrap();
         prop_assert_eq!([&[0.0], &all.to[..]].concat(), [&all.from[..], &[depth]].concat());
         let sampled = all.grades.iter().zip(&all.sampled_length).filter(|(_, length)| **length > 0.0);

@@ -23,10 +23,7 @@ use crate::batch::contiguous;
 /// ```
 pub fn average_replicates(spectra: &ArrayRef2<f64>, samples: &[usize]) -> Result<Array2<f64>> {
     let (rows, bands) = spectra.dim();
-    if samples.len() != rows {
-        let (expected, found) = (rows, samples.len());
-        return Err(Core::RowCount { what: "sample numbers", expected, found }.into());
-    }
+    Core::require_rows("sample numbers", rows, samples.len())?;
     let mut members: Vec<Vec<usize>> = Vec::new();
     for (row, &sample) in samples.iter().enumerate() {
         Core::require(sample < rows, "a sample number", sample, "below the number of rows")?;

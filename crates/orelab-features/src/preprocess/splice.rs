@@ -15,6 +15,7 @@ const EDGE_BANDS: usize = 5;
 /// How one detector is brought to the level of the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum SpliceCorrection {
     /// Multiplies, which keeps reflectance positive and band depths as they were. A detector that
     /// meets its neighbour at a level that is not positive becomes NaN.

@@ -1,32 +1,10 @@
 use ndarray::{ArrayRef1, ArrayRef2};
 use orelab_core::{Error, Monitor, Result, Training};
 use orelab_numeric::neighbours::{Metric, NeighbourIndex, Search};
-use serde::{Deserialize, Serialize};
 
 /// Denser than any ore, and far below any density given in kg/m³ or lb/ft³.
 const MAX_DENSITY: f64 = 25.0;
 const NEIGHBOURS: usize = 8;
-
-/// The unit of the coordinates. It matters only for tonnes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum LengthUnit {
-    /// Metres.
-    #[default]
-    Metres,
-    /// International feet, of 0.3048 m.
-    Feet,
-}
-
-impl LengthUnit {
-    /// Its length in metres.
-    pub fn metres(self) -> f64 {
-        match self {
-            Self::Metres => 1.0,
-            Self::Feet => 0.3048,
-        }
-    }
-}
 
 /// The density of the rock in t/m³, whatever the unit of length.
 #[derive(Clone, Debug)]

@@ -18,6 +18,7 @@ const PROBES: usize = 2000;
 /// How far from the drilling a block's centre may lie.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Reach {
     /// The spacing of the holes: the distance within which three samples in four have samples of
     /// two other holes. Without holes, the spacing is judged from the gaps between samples. It is never
@@ -109,7 +110,7 @@ impl Ground {
             Reach::Within(distance) => Some(distance),
             Reach::Unlimited => None,
         };
-        Ok(Self { index, sample_count: samples.rows(), reach, spacing })
+        Ok(Self { index, sample_count: samples.row_count(), reach, spacing })
     }
 
     /// The status of a block at each centre, taking it that the estimator will succeed.

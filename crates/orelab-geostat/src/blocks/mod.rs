@@ -22,20 +22,23 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod declustering;
 mod density;
 mod grid;
 mod ground;
 mod model;
-mod preparation;
 mod summary;
 mod surface;
 #[cfg(test)]
 mod tests;
+mod top_cut;
 
-pub use density::{Density, LengthUnit};
+pub use declustering::cell_declustering;
+pub use density::Density;
 pub use grid::{BlockGrid, MAX_BLOCKS};
 pub use ground::{BlockStatus, Reach};
 pub use model::{BlockModel, Piece};
-pub use preparation::{TopCut, cell_declustering, top_cut};
+pub use orelab_core::LengthUnit;
 pub use summary::{Inventory, Slice, Summary, SwathBand};
 pub use surface::Surface;
+pub use top_cut::{TopCut, top_cut};

@@ -129,12 +129,12 @@ impl BlockModel {
     /// # Errors
     /// Samples or an estimator of another dimension than the grid, a parameter out of range,
     /// cancellation, or the sink's own.
-    pub fn fill(
+    pub fn fill<E: From<Error> + Send>(
         &self,
         samples: &Training<'_>,
         estimator: &dyn FittedRegressor,
-        sink: &mut (dyn FnMut(&Piece) -> Result<()> + Send),
-    ) -> Result<Summary> {
+        sink: &mut (dyn FnMut(&Piece) -> Result<(), E> + Send),
+    ) -> Result<Summary, E> {
         let Self { grid, .. } = self;
         Error::require_columns("samples", grid.dimensions(), samples.features().ncols())?;
         Error::require(
@@ -152,11 +152,11 @@ impl BlockModel {
         let heights = heights.transpose()?;
 
         let task = samples.monitor().task("blocks", grid.block_count());
-        let mut deliver = |piece: Option<Piece>| -> Result<()> {
+        let mut deliver = |piece: Option<Piece>| -> Result<(), E> {
             let Some(piece) = piece else { return Ok(()) };
             tally.add(&piece);
             sink(&piece)?;
-            Ok(task.advance(piece.range.len())?)
+            Ok(task.advance(piece.range.len()).map_err(Error::from)?)
         };
         // One piece is delivered while the next is estimated.
         let mut ready = None;

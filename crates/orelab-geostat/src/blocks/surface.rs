@@ -66,13 +66,8 @@ impl Surface {
         depths: Option<&[f64]>,
     ) -> Result<Self> {
         check_three(points)?;
-        for (what, found) in
-            [("holes", holes.len()), ("depths", depths.map_or(holes.len(), <[_]>::len))]
-        {
-            if found != points.nrows() {
-                return Err(Error::RowCount { what, expected: points.nrows(), found });
-            }
-        }
+        Error::require_rows("holes", points.nrows(), holes.len())?;
+        Error::require_rows("depths", points.nrows(), depths.map_or(holes.len(), <[_]>::len))?;
         let mut members: BTreeMap<usize, Vec<(f64, [f64; 3])>> = BTreeMap::new();
         for (row, point) in points.outer_iter().enumerate() {
             let depth = depths.map_or(f64::NAN, |depths| depths[row]);

@@ -47,7 +47,8 @@ impl Drilling {
             pieces.push(piece.clone());
             Ok(())
         };
-        let summary = model.fill(&self.samples(), &self.kriged(), &mut keep).unwrap();
+        let summary =
+            model.fill::<orelab_core::Error>(&self.samples(), &self.kriged(), &mut keep).unwrap();
         (pieces.remove(0), summary)
     }
 }
@@ -179,7 +180,7 @@ fn pieces_follow_each_other_and_a_large_slice_is_thinned() {
     let grid = BlockGrid::covering(&plan, [0.25; 3], 0.0, None).unwrap();
     let (mut next, mut pieces) = (0, 0);
     let model = BlockModel::new(grid).reach(Reach::Within(2.0));
-    let summary = model.fill(&samples, &kriged.unwrap(), &mut |piece| {
+    let summary = model.fill::<orelab_core::Error>(&samples, &kriged.unwrap(), &mut |piece| {
         assert_eq!(piece.range.start, next);
         (next, pieces) = (piece.range.end, pieces + 1);
         Ok(())

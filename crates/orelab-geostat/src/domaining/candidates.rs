@@ -14,7 +14,7 @@ use super::encoding::thinned;
 use super::field::Field;
 use super::model::votes;
 use super::partition::{Scatter, k_means, label_count};
-use super::spectral::{eigenvectors, embedding};
+use super::spectral::{component_count, eigenvectors, embedding};
 use super::{Domaining, KernelVariograms, Method};
 
 /// A domain that lowers the cost by this share of the variance, or less, is hardly one.
@@ -51,6 +51,7 @@ pub struct Choice {
     pub labels: Vec<u8>,
     pub candidates: Vec<Candidate>,
     pub converged: bool,
+    pub components: Option<usize>,
 }
 
 pub struct Contest<'a> {
@@ -122,7 +123,7 @@ impl Contest<'_> {
             .collect();
         let chosen = results.swap_remove(self.winner(&candidates, NEAR_TIE));
         let labels = refiner.smoothed(chosen, self.settings.contiguity)?;
-        Ok(Choice { labels, candidates, converged: true })
+        Ok(Choice { labels, candidates, converged: true, components: None })
     }
 
     fn paper(&self, most: usize) -> Result<Choice> {
@@ -147,11 +148,15 @@ impl Contest<'_> {
         Ok(choice)
     }
 
-    fn cluster_embedding(&self, Leading { vectors, settled }: Leading) -> Result<Choice> {
+    fn cluster_embedding(&self, Leading { vectors, values, settled }: Leading) -> Result<Choice> {
         let choice = self.cluster(|count| embedding(&vectors, count).into())?;
         // Later eigenvectors may be noise, whose eigenvalues are too close together to part.
         let used = label_count(&choice.labels).min(vectors.ncols());
-        Ok(Choice { converged: settled >= used, ..choice })
+        Ok(Choice {
+            converged: settled >= used,
+            components: Some(component_count(&values)),
+            ..choice
+        })
     }
 
     /// k-means on the rows that `space` gives for each number of domains.
@@ -169,6 +174,7 @@ impl Contest<'_> {
             labels: partitions.swap_remove(self.winner(&candidates, 1.0)),
             candidates,
             converged: true,
+            components: None,
         })
     }
 }

@@ -10,7 +10,7 @@ use orelab_numeric::linalg::matmul;
 
 use super::MAX_DOMAINS;
 use super::field::Field;
-use super::partition::{Scatter, k_means, renumber};
+use super::partition::{Scatter, domain_means, k_means, renumber};
 
 /// Local means vary slowly, so few of them place the starting centres as well as all do.
 const STARTING_ROWS: usize = 3000;
@@ -101,7 +101,7 @@ impl<'a> Refiner<'a> {
 
     /// The label that each cluster takes, when the cheapest merges leave `count` of them.
     fn merges(&self, labels: &[u8], count: usize) -> Vec<u8> {
-        let mut means = self.scatter(labels).means;
+        let mut means = domain_means(&self.field.scores, labels);
         let clusters = means.nrows();
         let (mut sizes, mut shared) =
             (vec![0.0; clusters], Array2::<f64>::zeros((clusters, clusters)));
@@ -212,7 +212,7 @@ impl<'a> Refiner<'a> {
     /// Each sample's squared distance from each domain's mean, less its own squared length.
     fn costs(&self, labels: &mut [u8]) -> Result<Array2<f64>> {
         renumber(labels, |label| label as f64);
-        let means = self.scatter(labels).means;
+        let means = domain_means(&self.field.scores, labels);
         let products =
             matmul(&self.field.scores, &(&means.t() * -2.0)).map_err(failed("domaining"))?;
         Ok(products + means.pow2().sum_axis(Axis(1)))

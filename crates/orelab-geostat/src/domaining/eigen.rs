@@ -18,6 +18,8 @@ const MAX_BLOCKS: usize = 4;
 pub struct Leading {
     /// A column per vector, from the largest eigenvalue down.
     pub vectors: Array2<f64>,
+    /// Their eigenvalues.
+    pub values: Vec<f64>,
     /// How many of them, from the first, met the tolerance.
     pub settled: usize,
 }
@@ -48,7 +50,8 @@ pub fn leading(
         let settled = sizes.iter().take(wanted).take_while(|&&size| size <= tolerance).count();
         if settled == wanted.min(sizes.len()) || iteration == MAX_ITERATIONS {
             let vectors = vectors.slice(s![.., ..wanted.min(vectors.ncols())]).to_owned();
-            return Ok(Leading { vectors, settled });
+            let values = ritz.values.iter().copied().take(vectors.ncols()).collect();
+            return Ok(Leading { vectors, values, settled });
         }
         drop(vectors);
         if basis.ncols() + block > MAX_BLOCKS * block {

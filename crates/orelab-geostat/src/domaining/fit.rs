@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::candidates::{Candidate, Choice, Contest};
 use super::encoding::{Encoder, Frame};
 use super::field::Field;
-use super::partition::{Scatter, renumber};
-use super::{DomainModel, Domaining};
+use super::partition::{Scatter, domain_means, renumber};
+use super::{DomainModel, Domaining, Method};
 
 /// The result of [`Domaining`].
 ///
@@ -33,8 +33,19 @@ pub struct Domains {
     pub filled_samples: usize,
     /// False if the eigenvectors behind the domains fell short of full precision.
     pub converged: bool,
+    /// For the spectral methods, the groups of samples that have no similarity to each other,
+    /// counted up to the most domains that were tried. Fewer domains join them arbitrarily.
+    pub components: Option<usize>,
     /// What assigns new samples and blocks.
     pub model: DomainModel,
+}
+
+/// The samples that have a value, in spatial order and on common scales.
+struct Prepared {
+    rows: Vec<usize>,
+    frame: Frame,
+    encoder: Encoder,
+    field: Field,
 }
 
 impl Domaining {
@@ -57,6 +68,33 @@ impl Domaining {
         values: &ArrayRef2<f64>,
         monitor: Monitor<'_>,
     ) -> Result<Domains> {
+        self.partition(&self.prepare(points, values, monitor)?, values, monitor)
+    }
+
+    /// [`train`](Self::train), and as many clusters by [`Method::KMeans`] on the same scores and
+    /// neighbours, to judge the domains against.
+    ///
+    /// # Errors
+    /// As [`train`](Self::train).
+    pub fn train_with_baseline(
+        &self,
+        points: &ArrayRef2<f64>,
+        values: &ArrayRef2<f64>,
+        monitor: Monitor<'_>,
+    ) -> Result<(Domains, Domains)> {
+        let prepared = self.prepare(points, values, monitor)?;
+        let domains = self.partition(&prepared, values, monitor)?;
+        let plain = Self { candidates: None, contiguity: None, ..self.clone() };
+        let plain = plain.method(Method::KMeans).domains(domains.model.domain_count());
+        Ok((domains, plain.partition(&prepared, values, monitor)?))
+    }
+
+    fn prepare(
+        &self,
+        points: &ArrayRef2<f64>,
+        values: &ArrayRef2<f64>,
+        monitor: Monitor<'_>,
+    ) -> Result<Prepared> {
         self.check(values.ncols())?;
         let rows = self.valued_rows(points, values)?;
         let located = points.select(Axis(0), &rows);
@@ -67,9 +105,24 @@ impl Domaining {
         let scaled = frame.scaled(&located.select(Axis(0), &order));
         let encoder = Encoder::fit(values, self)?;
         let field = Field::new(&scaled, encoder.scores(values, &rows), monitor)?;
-        let Choice { mut labels, candidates, converged } = match encoder.varying_count() {
-            0 => Choice { labels: vec![0; rows.len()], candidates: Vec::new(), converged: true },
-            variables => Contest { settings: self, field: &field, monitor }.choose(variables)?,
+        Ok(Prepared { rows, frame, encoder, field })
+    }
+
+    fn partition(
+        &self,
+        Prepared { rows, frame, encoder, field }: &Prepared,
+        values: &ArrayRef2<f64>,
+        monitor: Monitor<'_>,
+    ) -> Result<Domains> {
+        let Choice { mut labels, candidates, converged, components } = match encoder.varying_count()
+        {
+            0 => Choice {
+                labels: vec![0; rows.len()],
+                candidates: Vec::new(),
+                converged: true,
+                components: None,
+            },
+            variables => Contest { settings: self, field, monitor }.choose(variables)?,
         };
 
         let first = Array2::from_shape_fn((rows.len(), 1), |(i, _)| values[[rows[i], 0]]);
@@ -81,9 +134,9 @@ impl Domaining {
             sums[variable].0 += scatter.between[column];
             sums[variable].1 += scatter.within[column];
         }
-        let mut all_labels = vec![None; points.nrows()];
+        let mut all_labels = vec![None; values.nrows()];
         rows.iter().zip(&labels).for_each(|(&row, &label)| all_labels[row] = Some(label.into()));
-        let means = Scatter::new(&field.scores, &labels, |_| true).means;
+        let means = domain_means(&field.scores, &labels);
         let variance = (scatter.within.sum() / scatter.count).max(1e-6);
         Ok(Domains {
             labels: all_labels,
@@ -97,11 +150,12 @@ impl Domaining {
                 .filter(|row| row.iter().any(|is| !is))
                 .count(),
             converged,
+            components,
             model: DomainModel {
                 parameters: self.clone(),
-                frame,
-                encoder,
-                index: field.index,
+                frame: frame.clone(),
+                encoder: encoder.clone(),
+                index: field.index.clone(),
                 labels,
                 means,
                 variance,
@@ -117,15 +171,10 @@ impl Domaining {
             dimensions,
             "2 or 3",
         )?;
-        if values.nrows() != expected {
-            return Err(Error::RowCount { what: "values", expected, found: values.nrows() });
-        }
+        Error::require_rows("values", expected, values.nrows())?;
         let has_value = |&row: &usize| values.row(row).iter().any(|value| value.is_finite());
         let rows: Vec<usize> = (0..expected).filter(has_value).collect();
-        let (needed, found) = (self.domains.unwrap_or(1), rows.len());
-        if found < needed {
-            return Err(Error::TooFewRows { what: "finding that many domains", needed, found });
-        }
+        Error::require_enough("finding that many domains", self.domains.unwrap_or(1), rows.len())?;
         Ok(rows)
     }
 }

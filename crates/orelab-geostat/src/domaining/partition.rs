@@ -65,6 +65,18 @@ impl Scatter {
     }
 }
 
+/// Each domain's mean of complete rows, which must be in standard layout.
+pub fn domain_means(rows: &Array2<f64>, labels: &[u8]) -> Array2<f64> {
+    let (domains, width) = (label_count(labels), rows.ncols());
+    let (mut sums, mut counts) = (vec![0.0; domains * width], vec![0.0; domains]);
+    for (row, &label) in rows.as_slice().unwrap_or_default().chunks(width.max(1)).zip(labels) {
+        let own = &mut sums[usize::from(label) * width..][..width];
+        own.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
+        counts[usize::from(label)] += 1.0;
+    }
+    Array2::from_shape_fn((domains, width), |(k, j)| sums[k * width + j] / counts[k])
+}
+
 /// One more than the highest label.
 pub fn label_count(labels: &[u8]) -> usize {
     labels.iter().max().map_or(0, |&highest| usize::from(highest) + 1)

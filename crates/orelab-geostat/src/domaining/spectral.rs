@@ -23,6 +23,11 @@ pub fn eigenvectors(
     leading(times, count, wanted, tolerance)
 }
 
+/// The components of the similarity graph, each of which has an eigenvalue of 1.
+pub fn component_count(eigenvalues: &[f64]) -> usize {
+    eigenvalues.iter().filter(|&&value| value > 1.0 - 1e-9).count().max(1)
+}
+
 /// The first `count` eigenvectors, or all if there are fewer, with each row scaled to length 1.
 pub fn embedding(eigenvectors: &Array2<f64>, count: usize) -> Array2<f64> {
     let mut rows = eigenvectors.slice(s![.., ..count.min(eigenvectors.ncols())]).to_owned();

@@ -98,6 +98,7 @@ fn a_disconnected_graph_has_the_same_embedding_on_every_run() {
     let apart = DirectVariograms { means: means.view(), spreads: spreads.view() };
     let [first, second] = [(); 2].map(|()| eigenvectors(&apart, 4, 1e-11).unwrap());
     assert_eq!((&first.vectors, first.settled), (&second.vectors, 4));
+    assert_eq!(super::spectral::component_count(&first.values), 4);
     assert_abs_diff_eq!(first.vectors.t().dot(&first.vectors), Array2::eye(4), epsilon = 1e-9);
 }
 
@@ -119,6 +120,8 @@ fn every_method_finds_two_halves_on_any_threads() {
         let domains = on(1);
         assert!(agreement(&domains.labels, &east) > 0.9, "{method:?} in {dimensions}-D");
         assert!(domains.converged && domains.candidates.len() == 3);
+        let is_spectral = matches!(method, Method::Paper | Method::Spectral);
+        assert_eq!(domains.components, is_spectral.then_some(1));
         assert!(to_bytes(&domains).unwrap() == to_bytes(&on(3)).unwrap(), "{method:?}");
     }
 }

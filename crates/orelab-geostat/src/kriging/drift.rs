@@ -26,7 +26,7 @@ impl Drift {
             Trend::Quadratic => (1, dimensions, dimensions),
         };
         let products = quadratic_axes * (quadratic_axes + 1) / 2;
-        let terms = constant + linear_axes + products + parameters.external_drifts;
+        let terms = constant + linear_axes + products + parameters.external_drift;
         Self { terms, linear_axes, quadratic_axes }
     }
 

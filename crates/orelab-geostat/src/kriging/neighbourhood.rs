@@ -13,6 +13,7 @@ const MAX_PASSES: usize = 16;
 /// Which samples inform a target.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Neighbourhood {
     /// Every sample, up to [`MAX_SYSTEM`] over the square root of the number of variograms. Each
     /// system is factorised once.
@@ -56,6 +57,7 @@ impl Neighbourhood {
 /// How a search measures distance, and so the unit of its radius.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Distance {
     /// Straight-line distance, in the coordinates' unit.
     Plain,

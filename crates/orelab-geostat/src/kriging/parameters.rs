@@ -13,6 +13,7 @@ const MAX_OUTPUTS: usize = 256;
 /// What is assumed about the mean.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Trend {
     /// Simple kriging: a known mean for each predicted column. It is the mean of the logarithm for
     /// [`Response::Lognormal`], and a proportion for each indicator.
@@ -29,6 +30,7 @@ pub enum Trend {
 /// What is kriged. A variogram that you give must describe this quantity.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Response {
     /// The values as they are.
     #[default]
@@ -46,6 +48,7 @@ pub enum Response {
 /// What to do with samples at exactly the same place, which would make the system singular.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Duplicates {
     /// Average them; [`merged_samples`](super::KrigingModel::merged_samples) counts them.
     #[default]
@@ -124,7 +127,7 @@ pub struct Kriging {
     /// What is assumed about the mean.
     pub trend: Trend,
     /// How many of the last feature columns are external drifts.
-    pub external_drifts: usize,
+    pub external_drift: usize,
     /// What is kriged.
     pub response: Response,
     /// Which samples inform a target.
@@ -161,7 +164,7 @@ impl Kriging {
     /// Reads the last `columns` features, at most 16, as variables that the mean follows linearly.
     /// For a block, give their averages over it.
     pub fn external_drift(self, columns: usize) -> Self {
-        Self { external_drifts: columns, ..self }
+        Self { external_drift: columns, ..self }
     }
 
     /// Kriges logarithms or indicators in place of the values.
@@ -204,7 +207,7 @@ impl Kriging {
     }
 
     pub(super) fn check(&self, features: usize, targets: usize) -> Result<()> {
-        let (drifts, error) = (self.external_drifts, self.measurement_error);
+        let (drifts, error) = (self.external_drift, self.measurement_error);
         let limit = format_args!("at most {MAX_EXTERNAL_DRIFTS}");
         Error::require(drifts <= MAX_EXTERNAL_DRIFTS, "external_drift", drifts, limit)?;
         let axes = features.saturating_sub(drifts);

@@ -59,12 +59,12 @@ impl Sites {
     pub fn new(parameters: &Kriging, training: &Training<'_>) -> Result<Self> {
         let (features, targets) = (training.features(), training.targets());
         parameters.check(features.ncols(), targets.ncols())?;
-        let external_count = parameters.external_drifts;
+        let external_count = parameters.external_drift;
         let dimensions = features.ncols() - external_count;
         let output_count = parameters.output_count(targets.ncols());
         let mut sites = Self { dimensions, external_count, output_count, ..Self::default() };
 
-        let mut first_rows = HashMap::with_capacity(training.rows());
+        let mut first_rows = HashMap::with_capacity(training.row_count());
         let rows = features.as_slice().unwrap_or_default().chunks_exact(features.ncols());
         let answers = targets.as_slice().unwrap_or_default().chunks_exact(targets.ncols());
         for (row, (features, values)) in rows.zip(answers).enumerate() {

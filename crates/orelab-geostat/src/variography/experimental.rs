@@ -16,7 +16,8 @@ pub const MAX_LAGS: usize = 10_000;
 /// How the differences in a bin become a semivariance.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Estimator {
+#[non_exhaustive]
+pub enum GammaEstimator {
     /// Half the mean squared difference.
     #[default]
     Matheron,
@@ -25,7 +26,7 @@ pub enum Estimator {
     Cressie,
 }
 
-impl Estimator {
+impl GammaEstimator {
     /// NaN without pairs.
     pub(super) fn gamma(self, Totals { pairs, terms, .. }: Totals) -> f64 {
         match self {
@@ -88,7 +89,7 @@ pub struct Lags {
     /// The direction, or `None` for all.
     pub direction: Option<Direction>,
     /// The estimator.
-    pub estimator: Estimator,
+    pub estimator: GammaEstimator,
     /// Whether samples pair only within their own hole.
     pub downhole: bool,
 }
@@ -96,7 +97,7 @@ pub struct Lags {
 impl Lags {
     /// `count` bins of `width`, in all directions, with Matheron's estimator.
     pub fn new(width: f64, count: usize) -> Self {
-        Self { width, count, direction: None, estimator: Estimator::Matheron, downhole: false }
+        Self { width, count, direction: None, estimator: GammaEstimator::Matheron, downhole: false }
     }
 
     /// `count` bins that reach a third of the way across the points' bounding box, as gstat's do.
@@ -116,7 +117,7 @@ impl Lags {
     }
 
     /// Replaces the estimator.
-    pub fn estimator(self, estimator: Estimator) -> Self {
+    pub fn estimator(self, estimator: GammaEstimator) -> Self {
         Self { estimator, ..self }
     }
 
@@ -142,6 +143,15 @@ impl Lags {
     ///
     /// # Errors
     /// As [`variogram`](Self::variogram), or if the variables differ in length.
+    ///
+    /// ```
+    /// use ndarray::array;
+    ///
+    /// let (points, iron, silica) = (array![[0.0, 0.0], [1.0, 0.0]], array![60.0, 62.0], array![9.0, 6.0]);
+    /// let lags = orelab_geostat::variography::Lags::new(2.0, 1);
+    /// assert_eq!(lags.cross_variogram(&points, &iron, &silica)?.bins[0].gamma, -3.0);
+    /// # Ok::<(), orelab_core::Error>(())
+    /// ```
     pub fn cross_variogram(
         &self,
         points: &ArrayRef2<f64>,
@@ -192,8 +202,8 @@ impl Lags {
         Error::require((1e-100..=1e100).contains(&width), "the lag", width, "a positive length")?;
         let values = samples.targets();
         let (most, requirement) = match self.estimator {
-            Estimator::Matheron => (2, "1, or 2 for a cross-variogram"),
-            Estimator::Cressie => (1, "1 for Cressie's estimator"),
+            GammaEstimator::Matheron => (2, "1, or 2 for a cross-variogram"),
+            GammaEstimator::Cressie => (1, "1 for Cressie's estimator"),
         };
         let variables = values.ncols();
         Error::require(variables <= most, "the number of variables", variables, requirement)?;

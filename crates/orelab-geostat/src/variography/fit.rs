@@ -16,7 +16,8 @@ const MARGIN: f64 = 10.0;
 /// How much each bin counts in a fit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Weights {
+#[non_exhaustive]
+pub enum LagWeights {
     /// Pairs over squared distance, which favours the short lags that kriging uses.
     #[default]
     PairsOverSquaredDistance,
@@ -45,7 +46,7 @@ pub enum Weights {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LeastSquaresFit {
     shapes: Vec<Shape>,
-    weights: Weights,
+    weights: LagWeights,
     nugget: Option<f64>,
     orientation: Option<Orientation>,
 }
@@ -66,11 +67,11 @@ impl LeastSquaresFit {
     /// A free nugget and an isotropic structure of each shape.
     pub fn new(shapes: impl IntoIterator<Item = Shape>) -> Self {
         let shapes = shapes.into_iter().collect();
-        Self { shapes, weights: Weights::default(), nugget: None, orientation: None }
+        Self { shapes, weights: LagWeights::default(), nugget: None, orientation: None }
     }
 
     /// Replaces the weights.
-    pub fn weights(self, weights: Weights) -> Self {
+    pub fn weights(self, weights: LagWeights) -> Self {
         Self { weights, ..self }
     }
 
@@ -129,9 +130,9 @@ impl LeastSquaresFit {
                 Error::require(distance > 0.0, "a bin's distance", distance, "above 0")?;
                 Error::require(gamma.is_finite(), "a bin's semivariance", gamma, "a number")?;
                 let weight = match self.weights {
-                    Weights::PairsOverSquaredDistance => pairs as f64 / (distance * distance),
-                    Weights::Pairs => pairs as f64,
-                    Weights::Equal => 1.0,
+                    LagWeights::PairsOverSquaredDistance => pairs as f64 / (distance * distance),
+                    LagWeights::Pairs => pairs as f64,
+                    LagWeights::Equal => 1.0,
                 };
                 observations.push(Observation { lag: axis.map(|c| c * distance), gamma, weight });
             }

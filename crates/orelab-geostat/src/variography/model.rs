@@ -173,7 +173,7 @@ impl Variogram {
     }
 
     /// The covariance without the nugget, as averages over blocks need it.
-    pub fn structured_covariance(&self, lag: [f64; 3]) -> f64 {
+    pub(crate) fn structured_covariance(&self, lag: [f64; 3]) -> f64 {
         self.structures.iter().fold(0.0, |sum, structure| sum + structure.covariance(lag))
     }
 

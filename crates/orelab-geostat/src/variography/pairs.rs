@@ -5,7 +5,7 @@ use fearless_simd_macros::simd;
 use orelab_core::{Monitor, Result};
 use rayon::prelude::*;
 
-use super::Estimator;
+use super::GammaEstimator;
 use super::leaves::{LEAF, Leaf, Leaves};
 
 const LANES: usize = 8;
@@ -56,7 +56,7 @@ pub fn sum_pairs(
     level: Level,
     leaves: &Leaves,
     binning: &impl Binning,
-    estimator: Estimator,
+    estimator: GammaEstimator,
     monitor: Monitor<'_>,
 ) -> Result<Vec<Totals>> {
     let count = leaves.leaves.len();
@@ -100,7 +100,7 @@ fn sum_leaf<S: Simd, B: Binning>(
     index: usize,
     partners: &[usize],
     binning: &B,
-    estimator: Estimator,
+    estimator: GammaEstimator,
     table: &mut [LaneTotals],
 ) {
     let leaf = &leaves[index];
@@ -121,8 +121,8 @@ fn sum_leaf<S: Simd, B: Binning>(
             let distances = (x * x + y * y + z * z).sqrt();
             let change = step(&leaf.values[0], &other.values[0]);
             let terms = match estimator {
-                Estimator::Matheron => change * step(&leaf.values[1], &other.values[1]),
-                Estimator::Cressie => change.abs().sqrt(),
+                GammaEstimator::Matheron => change * step(&leaf.values[1], &other.values[1]),
+                GammaEstimator::Cressie => change.abs().sqrt(),
             };
             let slots = binning.slots([x, y, z], distances);
             let mut kept = slots.simd_lt(dropped);

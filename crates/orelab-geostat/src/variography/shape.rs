@@ -25,7 +25,7 @@ pub enum Shape {
 
 impl Shape {
     /// The name in a variogram's text.
-    pub fn name(self) -> &'static str {
+    pub fn as_str(self) -> &'static str {
         match self {
             Self::Spherical => "spherical",
             Self::Exponential => "exponential",

@@ -134,7 +134,7 @@ impl Display for Structure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (key, reach) = self.given_range().map_or(("scale=", self.scale()), |range| ("", range));
         let [major, semi_major, minor] = reach.radii();
-        write!(f, "{}({}, {key}{major}", self.shape().name(), self.partial_sill())?;
+        write!(f, "{}({}, {key}{major}", self.shape().as_str(), self.partial_sill())?;
         if !reach.is_sphere() {
             write!(f, "/{semi_major}")?;
         }

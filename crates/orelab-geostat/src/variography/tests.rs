@@ -25,7 +25,7 @@ fn every_pair(
     keep: impl Fn(usize, usize, [f64; 3]) -> bool,
 ) -> Vec<([f64; 3], f64)> {
     let (points, values) = (samples.features(), samples.targets());
-    let pairs = (0..samples.rows()).flat_map(|i| (0..i).map(move |j| (i, j)));
+    let pairs = (0..samples.row_count()).flat_map(|i| (0..i).map(move |j| (i, j)));
     let pair = |(i, j): (usize, usize)| {
         let lag = [0, 1, 2].map(|axis| points[[i, axis]] - points[[j, axis]]);
         let change = &values.row(i) - &values.row(j);
@@ -152,7 +152,7 @@ fn bad_settings_are_named() {
         (Lags::new(0.0, 5), "the lag is 0"),
         (Lags::new(1.0, usize::MAX), "1 to 10000"),
         (lags.downhole(), "hole"),
-        (lags.estimator(Estimator::Cressie), "Cressie"),
+        (lags.estimator(GammaEstimator::Cressie), "Cressie"),
         (lags.direction(Direction::new(f64::NAN, 0.0)), "azimuth"),
         (lags.direction(Direction::new(0.0, 0.0).tolerance(Tolerance::Cone(91.0))), "tolerance"),
         (lags.direction(Direction::new(0.0, 0.0).bandwidth(-1.0)), "bandwidth"),

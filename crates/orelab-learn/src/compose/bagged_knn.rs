@@ -91,7 +91,7 @@ impl Regressor for BaggedKnn {
     fn train(&self, training: &Training<'_>) -> Result<BaggedKnnModel> {
         self.check()?;
         let targets = training.single_target()?.to_owned();
-        let (rows, bags) = (training.rows(), self.bagging.bags);
+        let (rows, bags) = (training.row_count(), self.bagging.bags);
         let size = rows.saturating_mul(bags);
         if size > MAX_COUNTS {
             let (what, advice) = ("samples times bags", "use fewer bags");

@@ -28,7 +28,7 @@ pub struct Bagging<E> {
     estimator: E,
     pub(super) bags: usize,
     pub(super) sample_share: f64,
-    with_replacement: bool,
+    bootstrap: bool,
     seed: u64,
 }
 
@@ -42,7 +42,7 @@ pub struct BaggingModel {
 impl<E> Bagging<E> {
     /// Ten bootstrap samples, each as large as the data, from seed 0.
     pub fn new(estimator: E) -> Self {
-        Self { estimator, bags: 10, sample_share: 1.0, with_replacement: true, seed: 0 }
+        Self { estimator, bags: 10, sample_share: 1.0, bootstrap: true, seed: 0 }
     }
 
     /// The number of models, from 1 to 100,000 (scikit-learn's `n_estimators`).
@@ -56,8 +56,8 @@ impl<E> Bagging<E> {
     }
 
     /// Whether a row can be drawn twice (`bootstrap`).
-    pub fn with_replacement(self, with_replacement: bool) -> Self {
-        Self { with_replacement, ..self }
+    pub fn bootstrap(self, bootstrap: bool) -> Self {
+        Self { bootstrap, ..self }
     }
 
     /// The seed of the draws. The estimator keeps its own.
@@ -67,8 +67,8 @@ impl<E> Bagging<E> {
 
     /// The same settings around a changed estimator, as a grid of its parameters needs.
     pub fn map_estimator<F>(self, change: impl FnOnce(E) -> F) -> Bagging<F> {
-        let Self { estimator, bags, sample_share, with_replacement, seed } = self;
-        Bagging { estimator: change(estimator), bags, sample_share, with_replacement, seed }
+        let Self { estimator, bags, sample_share, bootstrap, seed } = self;
+        Bagging { estimator: change(estimator), bags, sample_share, bootstrap, seed }
     }
 
     pub(super) fn check(&self) -> Result<()> {
@@ -81,7 +81,7 @@ impl<E> Bagging<E> {
     pub(super) fn draw(&self, bag: usize, rows: usize) -> Vec<usize> {
         let mut random = stream(self.seed, bag as u64);
         let size = ((self.sample_share * rows as f64) as usize).max(1);
-        if self.with_replacement {
+        if self.bootstrap {
             (0..size).map(|_| random.random_range(0..rows)).collect()
         } else {
             rand::seq::index::sample(&mut random, rows, size).into_vec()
@@ -93,14 +93,14 @@ impl<E: Regressor> Regressor for Bagging<E> {
     type Model = BaggingModel;
 
     fn train(&self, training: &Training<'_>) -> Result<BaggingModel> {
-        let Self { bags, sample_share, with_replacement, seed, .. } = *self;
+        let Self { bags, sample_share, bootstrap, seed, .. } = *self;
         self.check()?;
         let task = training.monitor().task("bags", bags);
         let member = |bag| {
-            let mut rows = self.draw(bag, training.rows());
+            let mut rows = self.draw(bag, training.row_count());
             rows.sort_unstable();
             let mut drawn = training.select(&rows)?;
-            if with_replacement && drawn.groups().is_none() {
+            if bootstrap && drawn.groups().is_none() {
                 drawn = drawn.with_groups(&rows)?;
             }
             let model = self.estimator.train(&drawn)?.into();
@@ -108,7 +108,7 @@ impl<E: Regressor> Regressor for Bagging<E> {
             Ok(model)
         };
         Ok(BaggingModel {
-            parameters: Bagging { estimator: (), bags, sample_share, with_replacement, seed },
+            parameters: Bagging { estimator: (), bags, sample_share, bootstrap, seed },
             members: (0..bags).into_par_iter().map(member).collect::<Result<_>>()?,
         })
     }

@@ -65,7 +65,7 @@ impl FittedRegressor for ScaledTargetsModel {
     }
 
     fn target_count(&self) -> usize {
-        self.scores.columns()
+        self.scores.column_count()
     }
 
     fn predict_checked(&self, rows: ArrayView2<'_, f64>) -> Result<Prediction> {
@@ -82,7 +82,7 @@ impl FittedRegressor for ScaledTargetsModel {
     fn validate(&self) -> Result<()> {
         self.scores.validate()?;
         self.model.validate()?;
-        let matched = self.model.target_count() == self.scores.columns();
+        let matched = self.model.target_count() == self.scores.column_count();
         Error::require_intact(matched, "the model and its scaling differ in their targets")
     }
 }

@@ -50,7 +50,7 @@ impl StandardScalerModel {
 #[typetag::serde(name = "standard_scaler")]
 impl FittedTransform for StandardScalerModel {
     fn feature_count(&self) -> usize {
-        self.scores.columns()
+        self.scores.column_count()
     }
 
     fn transform_checked(&self, rows: ArrayView2<'_, f64>) -> Result<Array2<f64>> {

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::kernel::{Expansion, Kernel, column_means, typical_distance};
 use super::leave_out::{Request, RidgeFit, sets_of};
-use super::parameters::{Tuned, builder, require_finite, require_positive, require_rows};
-use super::parameters::{require_some, require_within};
+use super::parameters::require_some;
+use super::parameters::{Tuned, builder, require_finite, require_positive};
 use super::precision::Precision;
 
 /// Time grows with the cube of the samples, and memory with their square.
@@ -162,9 +162,14 @@ impl KernelRidge {
                 require_positive(name, value)?;
             }
         }
-        require_rows("leave-one-out", 2, training.rows())?;
+        Error::require_enough("leave-one-out", 2, training.row_count())?;
         let advice = "use an RBF network or support vector regression, or fewer samples";
-        require_within("the sample count of kernel ridge", training.rows(), MAX_ROWS, advice)?;
+        Error::require_within(
+            "the sample count of kernel ridge",
+            training.row_count(),
+            MAX_ROWS,
+            advice,
+        )?;
 
         let origin = column_means(&training.features());
         let centres = &training.features() - &origin;
@@ -198,7 +203,7 @@ impl LeftOut {
             let requirement = format_args!("below {rows}, and named once");
             Error::require(is_new, "a held-out row", row, requirement)?;
         }
-        require_rows("leave-one-out", 2, rows - self.rows.len())?;
+        Error::require_enough("leave-one-out", 2, rows - self.rows.len())?;
         Ok(sets_of((0..rows).filter(|&row| remains[row]).collect(), groups))
     }
 }
@@ -217,7 +222,7 @@ fn fit_at(matrix: Array2<f64>, ridge: f64, training: &Training<'_>) -> Result<Ri
     let precision = Precision::new(matrix, ridge).map_err(failed(WHAT))?;
     let map = precision.fit(&targets).map_err(failed(WHAT))?;
     require_finite(WHAT, &map.weights)?;
-    let sets = sets_of((0..training.rows()).collect(), training.groups());
+    let sets = sets_of((0..training.row_count()).collect(), training.groups());
     let errors = precision.errors(map.weights.clone(), &[], &sets).map_err(failed(WHAT))?;
     Ok(RidgeFit {
         map,

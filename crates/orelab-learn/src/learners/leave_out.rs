@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use super::affine::{Affine, SHARED_ROWS};
 use super::kernel::column_means;
-use super::parameters::{Tuned, require_finite, require_rows};
+use super::parameters::{Tuned, require_finite};
 
 /// The ridges tried, as powers of ten times the largest eigenvalue. Below the last, rounding
 /// would show in the eigenvalues.
@@ -79,7 +79,7 @@ impl Request<'_> {
         scores: &Array2<f64>,
         projector: &Array2<f64>,
     ) -> Result<RidgeFit> {
-        require_rows("leave-one-out", 2, scores.nrows())?;
+        orelab_core::Error::require_enough("leave-one-out", 2, scores.nrows())?;
         let means = column_means(self.targets);
         let centred = &self.targets.view() - &means;
         let largest = if eigen.values[0].is_normal() { eigen.values[0].abs() } else { 1.0 };

@@ -7,6 +7,7 @@ mod kernel_ridge;
 mod leave_out;
 #[cfg(feature = "smartcore")]
 mod linear;
+mod logistic;
 mod neighbours;
 mod network;
 mod parameters;
@@ -19,6 +20,7 @@ mod tests;
 pub use kernel_ridge::{KernelRidge, KernelRidgeModel, LeftOut, RidgeKernel, RidgeTrial};
 #[cfg(feature = "smartcore")]
 pub use linear::*;
+pub use logistic::{LogisticRegression, LogisticRegressionModel};
 pub use neighbours::*;
 pub use network::*;
 pub use parameters::{Convergence, Tuned};

@@ -103,19 +103,6 @@ pub(super) fn require_up_to(name: &'static str, count: usize, most: usize) -> Re
     Error::require((1..=most).contains(&count), name, count, format_args!("from 1 to {most}"))
 }
 
-pub(super) fn require_rows(what: &'static str, needed: usize, found: usize) -> Result<()> {
-    if found < needed { Err(Error::TooFewRows { what, needed, found }) } else { Ok(()) }
-}
-
-pub(super) fn require_within(
-    what: &'static str,
-    size: usize,
-    limit: usize,
-    advice: &'static str,
-) -> Result<()> {
-    if size > limit { Err(Error::TooLarge { what, size, limit, advice }) } else { Ok(()) }
-}
-
 /// Refuses the outcome of a step that overflowed.
 pub(super) fn require_finite<'a>(
     what: &'static str,

@@ -90,14 +90,14 @@ impl KMeans {
         Error::require(self.clusters > 0, "clusters", self.clusters, "at least 1")?;
         Error::require(self.restarts > 0, "restarts", self.restarts, "at least 1")?;
         Error::require(self.tolerance >= 0.0, "tolerance", self.tolerance, "0 or more")?;
-        if training.rows() < self.clusters {
-            let (needed, found) = (self.clusters, training.rows());
+        if training.row_count() < self.clusters {
+            let (needed, found) = (self.clusters, training.row_count());
             return Err(Error::TooFewRows { what: "k-means", needed, found });
         }
         let points = Points::new(training.features());
         let spread = points.sweep(&points.rows.select(Axis(0), &[0]));
         let variance = points.sweep(&spread.means(&points)).inertia / points.rows.len() as f64;
-        if !(spread.inertia * 4.0 * training.rows() as f64).is_finite() {
+        if !(spread.inertia * 4.0 * training.row_count() as f64).is_finite() {
             let reason = "the values are too large in magnitude".to_owned();
             return Err(Error::Numerical { what: "k-means", reason });
         }
@@ -154,7 +154,7 @@ impl KMeans {
             let means = sweep.means(points);
             let moved = (&means - &centres).pow2().sum();
             centres = means;
-            sweep = points.sweep(&centres);
+            sweep.repeat(points, &centres);
             if moved <= settled {
                 return Run { centres, inertia: sweep.inertia, converged: true };
             }

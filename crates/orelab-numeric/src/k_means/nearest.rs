@@ -7,17 +7,23 @@ use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
 
 const LANES: usize = 8;
-/// Points in one piece of parallel work. It is fixed, so that sums do not depend on the threads.
+/// Points in one piece of parallel work.
 const CHUNK: usize = 4096;
+
+/// One coordinate of eight points, within one cache line.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Line([f64; LANES]);
 
 pub(super) struct Points<'a> {
     pub rows: ArrayView2<'a, f64>,
     /// For each eight points, one vector per column.
-    lanes: Vec<[f64; LANES]>,
+    lanes: Vec<Line>,
 }
 
-/// What one pass over the points gathers for the next centres.
+/// The points, each in the cluster of its nearest centre.
 pub(super) struct Sweep {
+    labels: Vec<Option<usize>>,
     sums: Array2<f64>,
     counts: Vec<usize>,
     /// The squared distance and row of the point farthest from its centre.
@@ -28,9 +34,9 @@ pub(super) struct Sweep {
 impl<'a> Points<'a> {
     pub fn new(rows: ArrayView2<'a, f64>) -> Self {
         let width = rows.ncols();
-        let mut lanes = vec![[0.0; LANES]; rows.nrows().div_ceil(LANES) * width];
+        let mut lanes = vec![Line([0.0; LANES]); rows.nrows().div_ceil(LANES) * width];
         for ((row, column), &value) in rows.indexed_iter() {
-            lanes[row / LANES * width + column][row % LANES] = value;
+            lanes[row / LANES * width + column].0[row % LANES] = value;
         }
         Self { rows, lanes }
     }
@@ -47,51 +53,51 @@ impl<'a> Points<'a> {
     }
 
     pub fn sweep(&self, centres: &Array2<f64>) -> Sweep {
-        let flat: Vec<f64> = centres.iter().copied().collect();
-        let (count, width) = self.rows.dim();
-        let sweep_chunk = |chunk: usize| {
-            let lanes = self.lanes_of(chunk);
-            let mut nearest = vec![(0, 0.0); CHUNK.min(count - chunk * CHUNK)];
-            dispatch!(Level::new(), simd => find_nearest(simd, lanes, width, &flat, &mut nearest));
-            let (mut sweep, mut sums) = (Sweep::new(centres), vec![0.0; flat.len()]);
-            for (point, (label, distance)) in nearest.into_iter().enumerate() {
-                let sum = &mut sums[label * width..][..width];
-                let columns = &lanes[point / LANES * width..][..width];
-                sum.iter_mut().zip(columns).for_each(|(sum, lanes)| *sum += lanes[point % LANES]);
-                sweep.counts[label] += 1;
-                sweep.note(distance, (distance, chunk * CHUNK + point));
-            }
-            sweep.sums.iter_mut().zip(sums).for_each(|(to, sum)| *to = sum);
-            sweep
+        let mut sweep = Sweep {
+            labels: vec![None; self.rows.nrows()],
+            sums: Array2::zeros(centres.dim()),
+            counts: vec![0; centres.nrows()],
+            farthest: (0.0, 0),
+            inertia: 0.0,
         };
-        let parts: Vec<_> = (0..count.div_ceil(CHUNK)).into_par_iter().map(sweep_chunk).collect();
-        parts.into_iter().fold(Sweep::new(centres), Sweep::merge)
+        sweep.repeat(self, centres);
+        sweep
     }
 
-    fn lanes_of(&self, chunk: usize) -> &[[f64; LANES]] {
+    fn lanes_of(&self, chunk: usize) -> &[Line] {
         let length = CHUNK / LANES * self.rows.ncols();
         &self.lanes[chunk * length..self.lanes.len().min((chunk + 1) * length)]
     }
 }
 
 impl Sweep {
-    fn new(centres: &Array2<f64>) -> Self {
-        let (sums, counts) = (Array2::zeros(centres.dim()), vec![0; centres.nrows()]);
-        Self { sums, counts, farthest: (0.0, 0), inertia: 0.0 }
-    }
-
-    fn note(&mut self, inertia: f64, far: (f64, usize)) {
-        self.inertia += inertia;
-        if far.0 > self.farthest.0 {
-            self.farthest = far;
+    /// Follows the centres to new places. Few points change cluster, and only they touch the sums.
+    pub fn repeat(&mut self, points: &Points<'_>, centres: &Array2<f64>) {
+        let (mut farthest, mut inertia) = ((0.0, 0), 0.0);
+        let sums = self.sums.as_slice_mut().expect("made in standard layout");
+        let width = points.rows.ncols();
+        let mut add = |label: usize, point: usize, sign: f64| {
+            let columns = &points.lanes[point / LANES * width..][..width];
+            for (sum, column) in sums[label * width..][..width].iter_mut().zip(columns) {
+                *sum += sign * column.0[point % LANES];
+            }
+        };
+        let found = points.nearest(centres).into_iter().zip(&mut self.labels);
+        for (point, ((label, distance), held)) in found.enumerate() {
+            inertia += distance;
+            if distance > farthest.0 {
+                farthest = (distance, point);
+            }
+            if *held != Some(label) {
+                if let Some(left) = held.replace(label) {
+                    add(left, point, -1.0);
+                    self.counts[left] -= 1;
+                }
+                add(label, point, 1.0);
+                self.counts[label] += 1;
+            }
         }
-    }
-
-    fn merge(mut self, other: Self) -> Self {
-        self.sums += &other.sums;
-        self.counts.iter_mut().zip(other.counts).for_each(|(count, more)| *count += more);
-        self.note(other.inertia, other.farthest);
-        self
+        (self.farthest, self.inertia) = (farthest, inertia);
     }
 
     /// The mean of each cluster. An empty one moves to the point that is served worst.
@@ -106,7 +112,7 @@ impl Sweep {
 #[simd]
 fn find_nearest<S: Simd>(
     simd: S,
-    lanes: &[[f64; LANES]],
+    lanes: &[Line],
     width: usize,
     centres: &[f64],
     nearest: &mut [(usize, f64)],
@@ -116,7 +122,7 @@ fn find_nearest<S: Simd>(
         for (label, centre) in centres.chunks_exact(width).enumerate() {
             let mut distance = f64x8::splat(simd, 0.0);
             for (column, &coordinate) in columns.iter().zip(centre) {
-                let difference = f64x8::from_slice(simd, column) - coordinate;
+                let difference = f64x8::load_array_ref(simd, &column.0) - coordinate;
                 distance += difference * difference;
             }
             let nearer = distance.simd_lt(least);

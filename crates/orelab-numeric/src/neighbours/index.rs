@@ -16,6 +16,7 @@ const COPIED_AT_ONCE: usize = 1 << 19;
 /// How the distance between two rows is measured.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Metric {
     /// The square root of the sum of squared differences.
     #[default]

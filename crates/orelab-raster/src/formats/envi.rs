@@ -85,10 +85,7 @@ pub fn describe(
             gain: if good { at(&gains, band).unwrap_or(1.0) } else { f64::NAN },
             offset: at(&offsets, band).unwrap_or(0.0),
         };
-        (
-            Band { name, wavelength_nm: at(&centres, band), fwhm_nm: at(&widths, band), good },
-            channel,
-        )
+        (Band { name, wavelength: at(&centres, band), fwhm: at(&widths, band), good }, channel)
     };
     let (bands, channels) = (0..count).map(describe_band).unzip();
     let sensor = header.get("sensor type").filter(|name| !name.eq_ignore_ascii_case("unknown"));
@@ -127,10 +124,10 @@ pub fn header(
     if output.reflectance {
         header.set("reflectance scale factor", 1);
     }
-    if let Some(centres) = bands.iter().map(|band| band.wavelength_nm).collect::<Option<Vec<_>>>() {
+    if let Some(centres) = bands.iter().map(|band| band.wavelength).collect::<Option<Vec<_>>>() {
         header.set("wavelength units", "Nanometers").set_list("wavelength", centres);
     }
-    if let Some(widths) = bands.iter().map(|band| band.fwhm_nm).collect::<Option<Vec<_>>>() {
+    if let Some(widths) = bands.iter().map(|band| band.fwhm).collect::<Option<Vec<_>>>() {
         header.set_list("fwhm", widths);
     }
     if bands.iter().any(|band| !band.good) {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use orelab_envi::DataType;
+use orelab_spectra::Sensor;
 
 use super::{geotiff, read_text};
 use crate::image::Channel;
@@ -11,16 +12,6 @@ use crate::plane::Plane;
 use crate::{Band, Error, Image, Result, Scale};
 
 const NAMES: [&str; 7] = ["Coastal", "Blue", "Green", "Red", "NIR", "SWIR 1", "SWIR 2"];
-
-/// Centres and widths in nm, between the half-maximum points of NASA's response curves.
-const OLI: [[f64; 7]; 2] = [
-    [442.9, 482.1, 561.5, 654.6, 864.6, 1608.8, 2200.7],
-    [15.9, 60.1, 57.4, 37.5, 28.2, 84.7, 186.7],
-];
-const OLI_2: [[f64; 7]; 2] = [
-    [442.7, 481.8, 560.9, 654.3, 864.6, 1608.1, 2200.1],
-    [15.4, 59.9, 56.3, 36.7, 28.7, 86.1, 189.5],
-];
 
 /// Each key appears again in a Level-1 group, whose values do not apply.
 const CONTENTS: &str = "PRODUCT_CONTENTS";
@@ -62,9 +53,9 @@ pub fn open(path: &Path) -> Result<Image> {
         let parsed = field(SCALING, &key)?.parse().ok().filter(|n: &f64| n.is_finite());
         parsed.ok_or_else(|| Error::unreadable(path, format!("{key} is not a number")))
     };
-    let (sensor, [centres, widths]) = match field("IMAGE_ATTRIBUTES", "SPACECRAFT_ID")? {
-        "LANDSAT_8" => ("landsat8", OLI),
-        "LANDSAT_9" => ("landsat9", OLI_2),
+    let (name, sensor) = match field("IMAGE_ATTRIBUTES", "SPACECRAFT_ID")? {
+        "LANDSAT_8" => ("landsat8", Sensor::landsat8()),
+        "LANDSAT_9" => ("landsat9", Sensor::landsat9()),
         other => {
             return Err(Error::unreadable(
                 path,
@@ -106,8 +97,8 @@ pub fn open(path: &Path) -> Result<Image> {
     let quality = Some(counts(&mask)?);
 
     let band = |index: usize| Band {
-        wavelength_nm: Some(centres[index]),
-        fwhm_nm: Some(widths[index]),
+        wavelength: Some(sensor.bands[index].centre),
+        fwhm: sensor.bands[index].fwhm(),
         ..NAMES[index].into()
     };
     let parts = planes.iter().chain(&quality).map(|plane| plane.source.path.clone());
@@ -119,7 +110,7 @@ pub fn open(path: &Path) -> Result<Image> {
         planes,
         quality,
         scale: Scale::Reflectance,
-        sensor: Some(sensor.into()),
+        sensor: Some(name.into()),
         ..mask
     })
 }

@@ -18,8 +18,8 @@ fn copy(image: &Image, output: &Output, monitor: Monitor<'_>) -> Result<Vec<usiz
 fn both_formats_keep_values_bands_and_position() {
     let folder = tempfile::tempdir().unwrap();
     let values = pattern((3, 4, 2)) / 251.0;
-    let named = Band { name: "Fe <µ> & \"Cu\"".into(), fwhm_nm: Some(9.5), ..Band::at(900.5) };
-    let bands = [named, Band { good: false, fwhm_nm: Some(10.0), ..Band::at(1400.0) }];
+    let named = Band { name: "Fe <µ> & \"Cu\"".into(), fwhm: Some(9.5), ..Band::at(900.5) };
+    let bands = [named, Band { good: false, fwhm: Some(10.0), ..Band::at(1400.0) }];
     let (sin, cos) = (-2_f64).sin_cos();
     let places = [
         Georeference::north_up([5e5, 7e6], 30.0, Some(7850)),

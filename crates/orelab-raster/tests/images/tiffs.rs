@@ -139,7 +139,7 @@ fn a_world_file_and_an_auxiliary_file_place_and_scale_a_plain_tiff() {
         (place.transform(), place.epsg()),
         ([1000.0, 30.0, 0.0, 5000.0, 0.0, -30.0], Some(32650))
     );
-    assert_eq!((image.wavelengths_nm(), image.files().len()), (Some(vec![900.0]), 3));
+    assert_eq!((image.wavelengths(), image.files().len()), (Some(vec![900.0]), 3));
     let values = whole(&image);
     assert!(values[[1, 0]].is_nan() && values[[2, 0]] == 15.5);
 
@@ -179,7 +179,7 @@ fn what_gdal_masks_is_no_data() {
     ] {
         translate(&line, if name == "alpha.tif" { "three.tif" } else { "a.img" }, name);
         let image = open(path(name)).unwrap();
-        assert_eq!(image.wavelengths_nm(), Some(vec![800.0, 900.0]), "{name}");
+        assert_eq!(image.wavelengths(), Some(vec![800.0, 900.0]), "{name}");
         assert_eq!(
             streamed(&image).mapv(|v| if v.is_nan() { -1.0 } else { v }),
             expected,

@@ -74,16 +74,25 @@ impl Spectra {
     }
 
     /// Names the spectra.
+    ///
+    /// # Errors
+    /// Unless there is a name for each spectrum.
     pub fn with_names(self, names: impl IntoIterator<Item = impl Into<String>>) -> Result<Self> {
         Self { names: names.into_iter().map(Into::into).collect(), ..self }.checked()
     }
 
-    /// Gives each spectrum a depth down its hole.
+    /// Gives each spectrum a depth down its hole, in metres.
+    ///
+    /// # Errors
+    /// Unless there is a depth for each spectrum.
     pub fn with_depths(self, depths: Vec<f64>) -> Result<Self> {
         Self { depths: Some(depths), ..self }.checked()
     }
 
     /// Adds a column of metadata, replacing one of the same name.
+    ///
+    /// # Errors
+    /// Unless there is a cell for each spectrum.
     pub fn with_column(mut self, column: Column) -> Result<Self> {
         self.columns.retain(|earlier| earlier.name != column.name);
         self.columns.push(column);
@@ -91,11 +100,20 @@ impl Spectra {
     }
 
     /// Gives each band's full width at half maximum, in nanometres.
+    ///
+    /// # Errors
+    /// Unless there is a positive width for each band.
     pub fn with_fwhm(self, fwhm: Vec<f64>) -> Result<Self> {
         Self { fwhm: Some(fwhm), ..self }.checked()
     }
 
     /// Gives the wavelengths at which one detector ends and the next begins.
+    ///
+    /// ```
+    /// let spectra = orelab_spectra::Spectra::new(vec![990.0, 1010.0], ndarray::array![[0.5, 0.52]])?;
+    /// assert_eq!(spectra.with_splices(vec![1000.0]).splices(), [1000.0]);
+    /// # Ok::<(), orelab_spectra::Error>(())
+    /// ```
     pub fn with_splices(self, splices: Vec<f64>) -> Self {
         Self { splices, ..self }
     }
@@ -117,6 +135,9 @@ impl Spectra {
     /// The same samples with other bands or values, as after resampling or preprocessing.
     ///
     /// Band widths, splices and raw signals are dropped.
+    ///
+    /// # Errors
+    /// Unless there is a row for each sample, and a column for each positive wavelength.
     pub fn with_values(self, wavelengths: Vec<f64>, values: Array2<f64>) -> Result<Self> {
         let Self { quantity, names, depths, usable, columns, .. } = self;
         Ok(Self { quantity, depths, usable, columns, ..Self::named(wavelengths, values, names)? })

@@ -75,7 +75,7 @@ impl LibraryWriter {
         let title = match first.quantity {
             Quantity::Reflectance => "Reflectance (fraction)",
             Quantity::Unstated => "Value",
-            quantity => quantity.name(),
+            quantity => quantity.as_str(),
         };
         // An empty name would be lost from the list.
         let names =

@@ -53,7 +53,7 @@ fn overlapping_detectors_are_kept_until_merged_and_the_merge_is_noted() {
     let kept = folder.read("a.sig", SIG);
     assert_eq!(kept.wavelengths(), [990., 1000., 1010., 1000., 1010., 1020.]);
     let refusal = Resampler::new(kept.wavelengths(), &Sensor::aster()).unwrap_err();
-    assert!(matches!(refusal, Error::Unordered { band: 4, .. }));
+    assert!(matches!(refusal, Error::UnorderedBands { band: 3, .. }));
 
     assert!(read(folder.path()).unwrap().sets[0].raw_target().is_none());
     let merged =

@@ -56,10 +56,11 @@ pub(super) fn split(
     Ok((segments, short.into_iter().chain(skipped).collect()))
 }
 
-/// Removes totals and remarks from the end, and returns their lines.
+/// Removes totals, statistics and remarks from the end, and returns their lines.
 fn remove_footer(segments: &mut Vec<Segment>, short: &[usize]) -> Vec<usize> {
     const MOST_LINES: usize = 20;
-    const TOTALS: [&str; 5] = ["total", "totals", "grand total", "subtotal", "sum"];
+    const TOTALS: &str = "total,totals,grand total,subtotal,sum,count,mean,average,median,min,max,\
+        minimum,maximum,std,stdev,std dev,standard deviation,variance";
     let mut footer = Vec::new();
     while footer.len() < MOST_LINES
         && let Some(last) = segments.last_mut()
@@ -67,7 +68,7 @@ fn remove_footer(segments: &mut Vec<Segment>, short: &[usize]) -> Vec<usize> {
         let row = last.len() - 1;
         let line = last.first_line + last.lines[row] as usize;
         let label = last.cell(row, 0).trim_end_matches(':');
-        let is_total = TOTALS.iter().any(|word| word.eq_ignore_ascii_case(label));
+        let is_total = TOTALS.split(',').any(|word| word.eq_ignore_ascii_case(label));
         // Words alone on a line, with no separator after them. A name that was cut short has digits.
         let is_remark = short.binary_search(&line).is_ok()
             && (1..last.width).all(|column| last.cell(row, column).is_empty())

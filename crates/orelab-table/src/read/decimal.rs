@@ -5,6 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::number::proves_mark;
+use crate::reading::Reading;
 use crate::segment::Segment;
 use crate::{Decimal, Separator, Table};
 
@@ -37,13 +38,15 @@ pub(super) fn find(table: &Table, separator: Separator) -> Vec<Decimal> {
 
 /// Whether some number in `columns` needs a decimal point, and whether some needs a comma.
 fn evidence(table: &Table, columns: Range<usize>) -> (bool, bool) {
+    let numeric = Vec::from_iter(columns.clone().filter(|&column| !holds_remarks(table, column)));
     let proves = |mark| {
         let is_proof = |cell: &str| proves_mark(cell.trim_matches(['<', '>', ' ', '%']), mark);
         let in_segment = |segment: &Segment| {
             // A mark that is absent can be proved only by the other between millions, which is
             // read rightly in any case.
             let may_hold = if mark == ',' { segment.has_commas } else { segment.has_points };
-            may_hold && cells(segment, columns.clone()).any(is_proof)
+            let in_row = |row| numeric.iter().any(|&at| is_proof(segment.cell(row, at)));
+            may_hold && (0..segment.len()).any(in_row)
         };
         table.names[columns.clone()].iter().any(|name| is_proof(name))
             || table.segments.par_iter().any(in_segment)
@@ -51,12 +54,20 @@ fn evidence(table: &Table, columns: Range<usize>) -> (bool, bool) {
     (proves('.'), proves(','))
 }
 
+/// Whether a column starts with as many words as numbers, so that `3,4` in it may be no number.
+fn holds_remarks(table: &Table, column: usize) -> bool {
+    const SAMPLE: usize = 9;
+    let cells = table.segments.iter().flat_map(|segment| cells(segment, column..column + 1));
+    let kinds = cells.filter(|cell| !Reading::is_code(cell)).take(SAMPLE);
+    kinds.map(|cell| if Reading::is_number_like(cell) { 1 } else { -1 }).sum::<i32>() <= 0
+}
+
 /// Whether commas, and never points, stand between the digits of the table's numbers.
 fn has_only_commas(table: &Table) -> bool {
     let holds = |mark| {
-        let is_marked =
-            |cell: &str| cell.contains(mark) && crate::reading::Reading::is_number_like(cell);
-        table.segments.iter().any(|s| cells(s, 0..table.column_count()).any(is_marked))
+        let is_marked = |cell: &str| cell.contains(mark) && Reading::is_number_like(cell);
+        let in_column = |at| table.segments.iter().any(|s| cells(s, at..at + 1).any(is_marked));
+        (0..table.column_count()).any(|at| in_column(at) && !holds_remarks(table, at))
     };
     holds(',') && !holds('.')
 }

@@ -128,6 +128,12 @@ impl Reader {
     fn read_text(&self, file: String, text: Text) -> Result<Table> {
         // Instruments leave a few zero bytes in their titles; binary files are full of such codes.
         let top = &text.as_bytes()[..text.len().min(1024)];
+        if ["II*\0", "MM\0*", "II+\0", "MM\0+"].iter().any(|tiff| text.starts_with(tiff)) {
+            return Err(Error::file(&file, "it is a TIFF image, not a table"));
+        }
+        if text.get(..14).is_some_and(|start| start.eq_ignore_ascii_case("<!doctype html")) {
+            return Err(Error::file(&file, "it is a web page, not a table"));
+        }
         if text.starts_with("PK\x03\x04")
             || 25 * top.iter().filter(|&&byte| byte < 9).count() > top.len()
         {

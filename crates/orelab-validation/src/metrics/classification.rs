@@ -2,7 +2,6 @@ use ndarray::{Array2, ArrayView2};
 use orelab_core::{Error, MAX_CLASSES, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::check_length;
 use crate::statistics::mean;
 
 /// Counts of each observed class against each predicted one, and the scores that follow from them.
@@ -28,7 +27,7 @@ impl ConfusionMatrix {
     /// # Errors
     /// If the lengths differ, or a class is not below [`MAX_CLASSES`].
     pub fn new<P: Copy + Into<Option<usize>>>(observed: &[usize], predicted: &[P]) -> Result<Self> {
-        check_length("predictions", observed.len(), predicted.len())?;
+        Error::require_rows("predictions", observed.len(), predicted.len())?;
         let pairs = observed.iter().zip(predicted).filter_map(|(&o, &p)| Some([o, p.into()?]));
         let highest = pairs.clone().flatten().max().unwrap_or(0);
         let limit = format_args!("below {MAX_CLASSES}");

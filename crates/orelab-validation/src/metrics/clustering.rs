@@ -1,8 +1,8 @@
 use ndarray::{Array2, ArrayRef1, ArrayRef2, Axis, Zip};
 use orelab_core::{Error, Result, Training};
 
+use crate::renumber;
 use crate::statistics::mean;
-use crate::{check_length, renumber};
 
 /// Samples sorted into at least two clusters, numbered from 0.
 pub(super) struct Partition {
@@ -13,7 +13,7 @@ pub(super) struct Partition {
 impl Partition {
     pub fn new(samples: &ArrayRef2<f64>, labels: &[usize]) -> Result<Self> {
         Training::from_features(samples)?;
-        check_length("labels", samples.nrows(), labels.len())?;
+        Error::require_rows("labels", samples.nrows(), labels.len())?;
         let (labels, count) = renumber(labels);
         let allowed = "at least 2, and fewer than the samples";
         Error::require((2..labels.len()).contains(&count), "the cluster count", count, allowed)?;
@@ -109,7 +109,7 @@ pub fn adjusted_rand(first: &[usize], second: &[usize]) -> Result<f64> {
     fn pairs_among(count: usize) -> f64 {
         count as f64 * (count as f64 - 1.0) / 2.0
     }
-    check_length("labels", first.len(), second.len())?;
+    Error::require_rows("labels", first.len(), second.len())?;
     let in_both = pairs_together(&first.iter().zip(second).collect::<Vec<_>>());
     let (in_first, in_second) = (pairs_together(first), pairs_together(second));
     if in_both == in_first && in_both == in_second {

@@ -3,7 +3,6 @@ use orelab_core::{Error, Result};
 use orelab_numeric::order::{quantile, sorted};
 use serde::{Deserialize, Serialize};
 
-use crate::check_length;
 use crate::statistics::mean;
 
 /// How well predictions match observations. Errors are in the target's unit.
@@ -96,7 +95,7 @@ pub fn interval_coverage(
     upper: &ArrayRef1<f64>,
 ) -> Result<f64> {
     check_observed(observed, lower.len())?;
-    check_length("upper bounds", observed.len(), upper.len())?;
+    Error::require_rows("upper bounds", observed.len(), upper.len())?;
     let inside = Zip::from(observed)
         .and(lower)
         .and(upper)
@@ -105,7 +104,7 @@ pub fn interval_coverage(
 }
 
 fn check_observed(observed: &ArrayRef1<f64>, predictions: usize) -> Result<()> {
-    check_length("predictions", observed.len(), predictions)?;
+    Error::require_rows("predictions", observed.len(), predictions)?;
     observed.indexed_iter().find(|(_, value)| !value.is_finite()).map_or(Ok(()), |(row, &value)| {
         Err(Error::NotFinite { what: "observations", row, column: 0, value })
     })

@@ -7,9 +7,9 @@ use orelab_core::random::stream;
 use orelab_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-pub use self::samples::Samples;
+pub use self::samples::Splittable;
 use self::units::Units;
-use crate::{check_length, renumber};
+use crate::renumber;
 
 /// The most row numbers that the folds of one split may hold between them.
 const MAX_ENTRIES: usize = 1 << 30;
@@ -21,6 +21,26 @@ pub struct Fold {
     pub train: Vec<usize>,
     /// Rows held out.
     pub test: Vec<usize>,
+}
+
+impl Fold {
+    /// Checks the fold against samples of this many rows.
+    ///
+    /// # Errors
+    /// If a part is empty, a row is past the end, or a held-out row is also trained on.
+    pub fn check(&self, rows: usize) -> Result<()> {
+        let Self { train, test } = self;
+        if train.is_empty() || test.is_empty() {
+            return Err(Error::Empty { what: "rows of a fold" });
+        }
+        let last = train.iter().chain(test).copied().max().unwrap_or(0);
+        Error::require(last < rows, "a fold's row", last, format_args!("below {rows}"))?;
+        let mut trained = vec![false; rows];
+        train.iter().for_each(|&row| trained[row] = true);
+        test.iter().find(|&&row| trained[row]).map_or(Ok(()), |row| {
+            Error::require(false, "a held-out row", row, "absent from its fold's training rows")
+        })
+    }
 }
 
 /// A way to split samples into [`Fold`]s.
@@ -131,7 +151,7 @@ impl Splitter {
     /// # Errors
     /// A parameter out of range; too few rows, groups or squares; a buffer that leaves a fold
     /// nothing to train on; or rows times folds above 2³⁰.
-    pub fn split(&self, samples: &impl Samples) -> Result<Vec<Fold>> {
+    pub fn split(&self, samples: &impl Splittable) -> Result<Vec<Fold>> {
         Error::require(self.repeats > 0, "repeats", self.repeats, "at least 1")?;
         let features = samples.features();
         let groups = samples.groups().filter(|_| self.whole_groups);
@@ -166,7 +186,7 @@ impl Splitter {
                     (kennard_stone::hold_out(&units, &features, test_share)?, 1)
                 }
                 Scheme::Given(ref numbers) => {
-                    check_length("given folds", features.nrows(), numbers.len())?;
+                    Error::require_rows("given folds", features.nrows(), numbers.len())?;
                     let (numbers, count) = renumber(numbers);
                     Error::require(count >= 2, "the count of given folds", count, "at least 2")?;
                     (numbers, count)

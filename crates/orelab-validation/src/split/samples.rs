@@ -2,7 +2,7 @@ use ndarray::ArrayView2;
 use orelab_core::{Labels, Targets, Training};
 
 /// What a [`Splitter`](crate::Splitter) reads. Every kind of [`Training`] has it.
-pub trait Samples {
+pub trait Splittable {
     /// A row per sample.
     fn features(&self) -> ArrayView2<'_, f64>;
 
@@ -13,7 +13,7 @@ pub trait Samples {
     fn strata(&self) -> Vec<f64>;
 }
 
-impl<Y> Samples for Training<'_, Y>
+impl<Y> Splittable for Training<'_, Y>
 where
     Self: Strata,
 {
@@ -30,7 +30,7 @@ where
     }
 }
 
-/// The one part of [`Samples`] that differs between kinds of training data.
+/// The one part of [`Splittable`] that differs between kinds of training data.
 pub trait Strata {
     fn answers(&self) -> Vec<f64>;
 }
@@ -49,6 +49,6 @@ impl Strata for Training<'_, Labels<'_>> {
 
 impl Strata for Training<'_, ()> {
     fn answers(&self) -> Vec<f64> {
-        vec![0.0; self.rows()]
+        vec![0.0; self.row_count()]
     }
 }

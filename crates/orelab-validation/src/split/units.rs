@@ -6,7 +6,7 @@ use orelab_core::random::Generator;
 use orelab_core::{Error, Result};
 use rand::seq::SliceRandom;
 
-use crate::{check_enough, check_length, renumber};
+use crate::renumber;
 
 /// The pieces that a split never divides: single rows, groups or squares of ground.
 ///
@@ -61,7 +61,7 @@ impl Units {
     pub fn hold_out_first(&self, order: Vec<usize>, test_share: f64) -> Result<Vec<usize>> {
         let valid = test_share > 0.0 && test_share < 1.0;
         Error::require(valid, "test_share", test_share, "between 0 and 1")?;
-        check_enough("a hold-out split", 2, self.count())?;
+        Error::require_enough("a hold-out split", 2, self.count())?;
         // The allowance stops 0.07 × 100, which is a hair over 7, from being rounded up to 8.
         let wanted = test_share * self.unit_of_row.len() as f64 * (1.0 - 1e-12);
         let (mut fold_of_unit, mut held_out) = (vec![1; self.count()], 0);
@@ -86,7 +86,7 @@ impl Units {
         strata: &[f64],
         random: &mut Generator,
     ) -> Result<Vec<usize>> {
-        check_length("strata", self.unit_of_row.len(), strata.len())?;
+        Error::require_rows("strata", self.unit_of_row.len(), strata.len())?;
         let means = self.means(&aview1(strata).insert_axis(Axis(1)));
         let mut order = self.shuffled(random);
         order.sort_by(|&a, &b| means[[a, 0]].total_cmp(&means[[b, 0]]));

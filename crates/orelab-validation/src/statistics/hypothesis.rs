@@ -7,10 +7,10 @@ use orelab_numeric::order::sorted;
 use serde::{Deserialize, Serialize};
 
 use super::Summary;
-use crate::check_enough;
 
 /// The outcome of a hypothesis test.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct TestResult {
     /// The test's statistic.
     pub statistic: f64,
@@ -31,7 +31,7 @@ pub struct TestResult {
 /// ```
 pub fn anderson_darling<'a>(values: impl IntoIterator<Item = &'a f64>) -> Result<TestResult> {
     let ascending = sorted(values.into_iter().copied().filter(|value| value.is_finite()));
-    check_enough("the Anderson-Darling test", 8, ascending.len())?;
+    Error::require_enough("the Anderson-Darling test", 8, ascending.len())?;
     let Summary { mean, standard_deviation: spread, .. } = Summary::of(&ascending);
     Error::require(spread > 0.0, "the standard deviation", spread, "above 0")?;
 
@@ -77,7 +77,7 @@ pub fn two_sample_z<'a>(
     second: impl IntoIterator<Item = &'a f64>,
 ) -> Result<TestResult> {
     let (first, second) = (Summary::of(first), Summary::of(second));
-    check_enough("each side of the z-test", 2, first.count.min(second.count))?;
+    Error::require_enough("each side of the z-test", 2, first.count.min(second.count))?;
     let squared_error = |side: &Summary| side.standard_deviation.powi(2) / side.count as f64;
     let error = (squared_error(&first) + squared_error(&second)).sqrt();
     Error::require(error > 0.0, "the standard error", error, "above 0")?;

@@ -24,7 +24,7 @@ pub fn map_features(
     monitor: Monitor<'_>,
 ) -> Result<Tally, Error> {
     let stored =
-        image.wavelengths_nm().ok_or_else(|| Error::NoWavelengths { path: image.path().into() })?;
+        image.wavelengths().ok_or_else(|| Error::NoWavelengths { path: image.path().into() })?;
     let ordered = OverlapMerge::of(&stored).bands;
     let wavelengths: Vec<f64> = ordered.iter().map(|&band| stored[band]).collect();
     // Tried on the whole axis first, so that an error describes the image.

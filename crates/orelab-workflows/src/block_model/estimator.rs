@@ -5,12 +5,12 @@ use serde::{Deserialize, Serialize};
 
 /// A fitted regressor whose first column is a grade, and the names of any others.
 #[derive(Clone, Copy, Debug)]
-pub struct Estimator<'a> {
+pub struct NamedModel<'a> {
     pub(super) model: &'a dyn FittedRegressor,
     pub(super) further: &'a [&'a str],
 }
 
-impl<'a> Estimator<'a> {
+impl<'a> NamedModel<'a> {
     /// A model that predicts one column from coordinates.
     pub fn new(model: &'a dyn FittedRegressor) -> Self {
         Self { model, further: &[] }

@@ -21,7 +21,7 @@ pub fn slices(blocks: &Summary, samples: &Samples, grade: &str) -> Vec<Plot> {
         let is_inside = |&row: &usize| {
             is_flat || (samples.points[[row, cut]] - slice.position).abs() <= size[cut] / 2.0
         };
-        let inside = || (0..samples.count()).filter(is_inside);
+        let inside = || (0..samples.row_count()).filter(is_inside);
         let dots = || {
             let at = |axis: usize| inside().map(move |row| samples.points[[row, axis]]);
             Mark::points(at(0), at(up))

@@ -1,23 +1,25 @@
 //! What a block model reads from tables, besides the grades.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 
 use ndarray::{Array1, Array2, Axis, concatenate, s};
-use orelab_core::{Error, FittedRegressor, Monitor, Regressor, Result, Training};
+use orelab_core::{Error as Core, FittedRegressor, Monitor, Regressor, Training};
 use orelab_geostat::blocks::{Density, Surface};
 use orelab_geostat::kriging::ByDomain;
-use orelab_table::{Role, Table, is_missing};
+use orelab_table::{Role, Table, is_missing, parse_number};
 
 use crate::samples::{Categories, SampleReader, Samples};
+use crate::{Error, Result};
 
 fn in_file(table: &Table, problem: impl Display) -> Error {
     let (file, problem) = (table.file().to_owned(), problem.to_string());
-    Error::other(orelab_table::Error::File { file, problem })
+    orelab_table::Error::File { file, problem }.into()
 }
 
 /// The positions in a second table, whose columns may be named as the samples' are or in the usual way.
 fn positions(reader: &SampleReader, table: &Table) -> Result<Array2<f64>> {
-    let usual = |error| SampleReader::new().points(table).map_err(|_| Error::other(error));
+    let usual = |error| SampleReader::new().points(table).map_err(|_| Error::Table(error));
     reader.points(table).or_else(usual)
 }
 
@@ -27,7 +29,7 @@ fn positions(reader: &SampleReader, table: &Table) -> Result<Array2<f64>> {
 /// # Errors
 /// If the table cannot be read as samples.
 pub fn collar_surface(reader: &SampleReader, table: &Table) -> Result<Option<Surface>> {
-    let located = reader.read(table, &[] as &[&str]).map_err(Error::other)?;
+    let located = reader.read(table, &[] as &[&str])?;
     let Some(holes) = located.hole_numbers().filter(|_| located.points.ncols() == 3) else {
         return Ok(None);
     };
@@ -39,7 +41,7 @@ pub fn collar_surface(reader: &SampleReader, table: &Table) -> Result<Option<Sur
     if middles.is_none() && located.holes.as_ref().is_some_and(|it| it.names.len() == holes.len()) {
         return Ok(None);
     }
-    Surface::through_collars(&located.points, holes, middles.as_deref()).map(Some)
+    Ok(Some(Surface::through_collars(&located.points, holes, middles.as_deref())?))
 }
 
 /// The surface through a table of x, y and z, such as a survey of the ground or a list of collars.
@@ -50,8 +52,8 @@ pub fn collar_surface(reader: &SampleReader, table: &Table) -> Result<Option<Sur
 pub fn read_surface(reader: &SampleReader, table: &Table) -> Result<Surface> {
     let mut points = positions(reader, table)?;
     if let Some(heights) = table.find("elev").filter(|_| points.ncols() == 2) {
-        let heights = Array1::from(heights.optional_numbers().map_err(Error::other)?);
-        points.push_column(heights.view()).map_err(Error::other)?;
+        let heights = Array1::from(heights.optional_numbers()?);
+        points.push_column(heights.view()).map_err(Core::other)?;
     }
     let is_whole = |&row: &usize| points.row(row).iter().all(|at| at.is_finite());
     let whole: Vec<usize> = (0..points.nrows()).filter(is_whole).collect();
@@ -63,12 +65,12 @@ pub fn read_surface(reader: &SampleReader, table: &Table) -> Result<Surface> {
 /// # Errors
 /// If the column is absent or empty, or a density is not in t/m³.
 pub fn measured_density(reader: &SampleReader, table: &Table, column: &str) -> Result<Density> {
-    let measured = reader.read(table, &[column]).map_err(Error::other)?;
-    let column = table.column(column).map_err(Error::other)?;
+    let measured = reader.read(table, &[column])?;
+    let column = table.column(column)?;
     for (&row, &density) in measured.rows.iter().zip(measured.first_values()) {
-        Density::constant(density).map_err(|error| Error::other(column.error(row, error)))?;
+        Density::constant(density).map_err(|error| column.error(row, error))?;
     }
-    Density::measured(&measured.points, &measured.first_values())
+    Ok(Density::measured(&measured.points, &measured.first_values())?)
 }
 
 /// The position of every row of a table of targets, with as many coordinates as the samples have.
@@ -98,9 +100,17 @@ pub struct DomainColumn {
     categories: Categories,
 }
 
-fn labels<'a>(table: &'a Table, column: &str) -> Result<Vec<&'a str>> {
-    let labels = table.column(column).and_then(|column| column.labels()).map_err(Error::other)?;
-    Ok(labels.into_iter().map(|label| if is_missing(label) { "" } else { label }).collect())
+/// Numbers are spelled afresh, since pandas saves 2 as `2.0` in a column with a blank.
+fn labels<'a>(table: &'a Table, column: &str) -> Result<Vec<Cow<'a, str>>> {
+    let column = table.column(column)?;
+    let spelled = |label: &'a str| match parse_number(label, column.decimal()) {
+        _ if is_missing(label) => "".into(),
+        Some(number) if label.contains(['.', ',']) && number.fract() == 0.0 => {
+            number.to_string().into()
+        }
+        _ => label.into(),
+    };
+    Ok(column.labels()?.into_iter().map(spelled).collect())
 }
 
 impl DomainColumn {
@@ -110,7 +120,7 @@ impl DomainColumn {
     /// If the column is absent.
     pub fn read(table: &Table, samples: &Samples, column: &str) -> Result<Self> {
         let labels = labels(table, column)?;
-        let label = |&row: &usize| labels.get(row).copied().unwrap_or_default();
+        let label = |&row: &usize| labels.get(row).map_or("", |label| &**label);
         Ok(Self {
             column: column.to_owned(),
             categories: Categories::new(samples.rows.iter().map(label)),
@@ -132,9 +142,11 @@ impl DomainColumn {
         if table.find(&self.column).is_none() {
             return Ok(false);
         }
-        let number = |label| self.categories.number_of(label).map_or(-1.0, |number| number as f64);
+        let number = |label: Cow<'_, str>| {
+            self.categories.number_of(&label).map_or(-1.0, |number| number as f64)
+        };
         let numbers: Array1<f64> = labels(table, &self.column)?.into_iter().map(number).collect();
-        points.push_column(numbers.view()).map_err(Error::other)?;
+        points.push_column(numbers.view()).map_err(Core::other)?;
         Ok(true)
     }
 
@@ -150,7 +162,7 @@ impl DomainColumn {
     ) -> Result<Box<dyn FittedRegressor>> {
         let numbers: Array1<f64> = self.categories.numbers.iter().map(|&it| it as f64).collect();
         let parts = [samples.points.view(), numbers.view().insert_axis(Axis(1))];
-        let features = concatenate(Axis(1), &parts).map_err(Error::other)?;
+        let features = concatenate(Axis(1), &parts).map_err(Core::other)?;
         let training: Training<'_> = samples.training()?.with_features(features)?;
         Ok(by_domain.train(&training.with_monitor(monitor))?.into())
     }

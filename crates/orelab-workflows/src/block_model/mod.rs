@@ -8,7 +8,7 @@
 //! use orelab_geostat::blocks::{BlockGrid, BlockModel};
 //! use orelab_geostat::kriging::Kriging;
 //! use orelab_table::Table;
-//! use orelab_workflows::block_model::{Estimator, write_blocks};
+//! use orelab_workflows::block_model::{NamedModel, write_blocks};
 //! use orelab_workflows::samples::SampleReader;
 //!
 //! let table = Table::from_bytes("soil.csv", "x,y,Zn\n5,5,10\n15,5,\n25,5,30\n")?;
@@ -20,7 +20,7 @@
 //!
 //! let folder = tempfile::tempdir()?;
 //! let path = folder.path().join("blocks.csv");
-//! let summary = write_blocks(&path, &blocks, &samples.training()?, Estimator::new(&model))?;
+//! let summary = write_blocks(&path, &blocks, &samples.training()?, NamedModel::new(&model))?;
 //! assert_eq!(summary.total.blocks, 2);
 //! assert!(std::fs::read_to_string(path)?.contains("15,5,,,,near_unassayed_core"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -35,7 +35,7 @@ mod output;
 #[cfg(test)]
 mod tests;
 
-pub use estimator::{Estimator, WithDiagnostics, WithDiagnosticsModel};
+pub use estimator::{NamedModel, WithDiagnostics, WithDiagnosticsModel};
 pub use inputs::{DomainColumn, collar_surface, measured_density, read_surface, read_targets};
 pub use notes::{kriging_notes, status_notes, summary_notes};
 pub use output::{write_blocks, write_grade_tonnage, write_points, write_swaths};

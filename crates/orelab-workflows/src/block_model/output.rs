@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use ndarray::{Array1, ArrayRef2, ArrayView1, ArrayView2, Axis, s};
-use orelab_core::{Error, Monitor, Result, Status, Training};
+use orelab_core::{Error as Core, Monitor, Status, Training};
 use orelab_geostat::blocks::{BlockModel, BlockStatus, Inventory, Piece, Summary};
 use orelab_table::{Cells, TableWriter, write_table};
 
-use super::Estimator;
+use super::NamedModel;
 use super::grid_files::{GridFile, GridFormat};
+use crate::{Error, Result};
 
 /// Targets estimated between two reports of progress.
 const POINTS_AT_A_TIME: usize = 1 << 18;
@@ -28,7 +29,7 @@ fn write_rows(
     cells.extend([Cells::numbers(values.column(0)), Cells::numbers(variances)]);
     cells.extend([Cells::from_fn(rows, status), Cells::matrix(values.slice(s![.., 1..]))]);
     cells.extend(densities.map(Cells::numbers));
-    writer.write(&cells).map_err(Error::other)
+    Ok(writer.write(&cells)?)
 }
 
 /// Fills a block model and streams it to `path`, which appears whole or not at all.
@@ -50,7 +51,7 @@ pub fn write_blocks(
     path: impl AsRef<Path>,
     blocks: &BlockModel,
     samples: &Training<'_>,
-    estimator: Estimator<'_>,
+    estimator: NamedModel<'_>,
 ) -> Result<Summary> {
     estimator.check()?;
     let path = path.as_ref();
@@ -59,30 +60,29 @@ pub fn write_blocks(
     let fill = |sink: &mut (dyn FnMut(&Piece) -> Result<()> + Send)| {
         let summary = blocks.fill(samples, estimator.model, sink)?;
         if summary.statuses.iter().all(|(status, _)| status.is_clipped()) {
-            return Err(Error::other(
+            return Err(Error::Core(Core::other(
                 "every block's centre is above the surface or beyond the drilling: \
                  check the block size, the origin, the topography and the maximum distance",
-            ));
+            )));
         }
         Ok(summary)
     };
     if let Some(format) = GridFormat::of(path) {
         let failure = |cause| {
-            Error::other(orelab_table::Error::Write { file: path.display().to_string(), cause })
+            Error::Table(orelab_table::Error::Write { file: path.display().to_string(), cause })
         };
         let names = [&LEADING[3..], &further].concat();
         let mut file = GridFile::create(path, format, blocks.grid(), &names).map_err(failure)?;
         let summary = fill(&mut |piece| file.write(piece).map_err(failure))?;
         return file.finish().map(|()| summary).map_err(failure);
     }
-    let mut writer =
-        TableWriter::create(path, LEADING.iter().chain(&further)).map_err(Error::other)?;
+    let mut writer = TableWriter::create(path, LEADING.iter().chain(&further))?;
     let summary = fill(&mut |piece| {
         let (answers, status) =
             ((piece.values.view(), piece.variances.view()), |row| piece.status(row).as_str());
         write_rows(&mut writer, piece.centres.view(), answers, status, piece.densities.as_deref())
     })?;
-    writer.finish().map(|()| summary).map_err(Error::other)
+    writer.finish().map(|()| summary).map_err(Error::Table)
 }
 
 /// Estimates each row of `targets`, whose first `dimensions` columns are coordinates, and writes a
@@ -94,26 +94,25 @@ pub fn write_points(
     path: impl AsRef<Path>,
     targets: &ArrayRef2<f64>,
     dimensions: usize,
-    estimator: Estimator<'_>,
+    estimator: NamedModel<'_>,
     monitor: Monitor<'_>,
 ) -> Result<Vec<(BlockStatus, usize)>> {
     estimator.check()?;
     let (path, is_point) = (path.as_ref(), dimensions <= targets.ncols().min(3));
-    Error::require(
+    Core::require(
         is_point,
         "the number of coordinates",
         dimensions,
         "at most 3, and among the columns",
     )?;
     let is_table = GridFormat::of(path).is_none();
-    Error::require(
+    Core::require(
         is_table,
         "the output",
         path.display(),
         "a table such as a .csv: GSLIB and VTK are for blocks",
     )?;
-    let mut writer =
-        TableWriter::create(path, LEADING.iter().chain(estimator.further)).map_err(Error::other)?;
+    let mut writer = TableWriter::create(path, LEADING.iter().chain(estimator.further))?;
     let mut counts = std::collections::BTreeMap::<Status, usize>::new();
     let task = monitor.task("targets", targets.nrows());
     for rows in targets.axis_chunks_iter(Axis(0), POINTS_AT_A_TIME) {
@@ -124,9 +123,9 @@ pub fn write_points(
             (rows.slice(s![.., ..dimensions]), |row: usize| found.statuses[row].as_str());
         write_rows(&mut writer, points, (found.values.view(), variances.view()), status, None)?;
         found.statuses.iter().for_each(|&status| *counts.entry(status).or_default() += 1);
-        task.advance(rows.nrows())?;
+        task.advance(rows.nrows()).map_err(Core::from)?;
     }
-    writer.finish().map_err(Error::other)?;
+    writer.finish()?;
     Ok(counts.into_iter().map(|(status, count)| (BlockStatus::Asked(status), count)).collect())
 }
 
@@ -143,7 +142,7 @@ pub fn write_grade_tonnage(path: impl AsRef<Path>, summary: &Summary) -> Result<
         summary.grade_tonnage.iter().map(|(cutoff, above)| (*cutoff, figures(above))).unzip();
     let cells = [Cells::numbers(&cutoffs), Cells::matrix(ndarray::aview2(&rows))];
     write_table(path, ["cutoff", "blocks", "volume", "tonnes", "grade"], &cells)
-        .map_err(Error::other)
+        .map_err(Error::Table)
 }
 
 /// Writes `axis, position, blocks, grade, samples, sample_grade`: a row for each slab of blocks.
@@ -162,5 +161,5 @@ pub fn write_swaths(path: impl AsRef<Path>, summary: &Summary) -> Result<()> {
     }
     let names = ["axis", "position", "blocks", "grade", "samples", "sample_grade"];
     write_table(path, names, &[Cells::text(&axes), Cells::matrix(ndarray::aview2(&rows))])
-        .map_err(Error::other)
+        .map_err(Error::Table)
 }

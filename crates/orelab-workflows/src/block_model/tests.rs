@@ -19,7 +19,7 @@ fn written(name: &str, rotation: f64) -> Vec<u8> {
     let model = WithDiagnostics(kriging).train(&samples).unwrap();
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(name);
-    let estimator = Estimator::new(&model).further_columns(&WithDiagnostics::COLUMNS);
+    let estimator = NamedModel::new(&model).further_columns(&WithDiagnostics::COLUMNS);
     write_blocks(&path, &blocks, &samples, estimator).unwrap();
     std::fs::read(path).unwrap()
 }

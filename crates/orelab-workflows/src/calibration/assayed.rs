@@ -43,11 +43,8 @@ impl Assayed {
         for (at, target) in targets.iter().enumerate() {
             Core::require(!targets[..at].contains(target), "a target", target, "named once")?;
         }
-        require_rows("assays", &spectra, assays.nrows())?;
-        if assays.ncols() != targets.len() {
-            let (expected, found) = (targets.len(), assays.ncols());
-            return Err(Core::ColumnCount { what: "assays", expected, found }.into());
-        }
+        Core::require_rows("assays", spectra.len(), assays.nrows())?;
+        Core::require_columns("assays", targets.len(), assays.ncols())?;
         let assays = assays.mapv_into(|value| if value.is_finite() { value } else { f64::NAN });
         let samples = (0..spectra.len()).collect();
         let names = spectra.names().to_vec();
@@ -60,7 +57,7 @@ impl Assayed {
     /// # Errors
     /// Unless there is a label per spectrum, or if a sample then spans two given folds.
     pub fn with_samples(mut self, labels: &[impl AsRef<str>]) -> Result<Self> {
-        require_rows("sample labels", &self.spectra, labels.len())?;
+        Core::require_rows("sample labels", self.spectra.len(), labels.len())?;
         let labels = labels.iter().map(|label| Some(label.as_ref()).filter(|it| !it.is_empty()));
         merge_alike(&mut self.samples, labels);
         self.with_whole_samples()
@@ -71,7 +68,7 @@ impl Assayed {
     /// # Errors
     /// Unless there is a number per spectrum, the same for all of a sample's.
     pub fn with_folds(self, folds: Vec<usize>) -> Result<Self> {
-        require_rows("folds", &self.spectra, folds.len())?;
+        Core::require_rows("folds", self.spectra.len(), folds.len())?;
         Self { folds: Some(folds), ..self }.with_whole_samples()
     }
 
@@ -102,11 +99,6 @@ impl Assayed {
         let Some(row) = self.folds.as_ref().and_then(is_astray) else { return Ok(self) };
         Err(Error::Fold { sample: self.spectra.names()[row].clone(), problem: "is in two folds" })
     }
-}
-
-fn require_rows(what: &'static str, spectra: &Spectra, found: usize) -> Result<(), Core> {
-    let expected = spectra.len();
-    if found == expected { Ok(()) } else { Err(Core::RowCount { what, expected, found }) }
 }
 
 /// Joins the samples of rows that share a key. A sample's number is its first row, before and after.

@@ -1,11 +1,12 @@
-//! The bands that a model reads, and the way to them from any others.
+//! The bands that a model reads.
 
 use ndarray::{Array2, ArrayRef2, Axis};
 use orelab_features::Window;
 use orelab_numeric::order::{quantile, sorted};
-use orelab_spectra::{Band, Resampler, Response, Sensor, could_be_fractions};
+use orelab_spectra::{Band, Response, Sensor, could_be_fractions};
 
 use super::{Error, Result, some_of};
+use crate::band_map::{BandMap, FINE_STEP_NM, spacing};
 
 /// Finer bands than this add noise and time, but no information about solids.
 const BIN_NM: f64 = 5.0;
@@ -13,10 +14,6 @@ const BIN_NM: f64 = 5.0;
 const FEWEST_BINS_TO_TRIM: f64 = 50.0;
 /// The range beyond which bins, and the windows of filters, widen in proportion.
 const USUAL_RANGE_NM: f64 = 2500.0;
-/// A step up to this resolves any band, as those of imaging spectrometers do.
-const FINE_STEP_NM: f64 = 12.5;
-/// The widest that a band of unstated width is taken to be.
-const WIDEST_POINT_NM: f64 = 16.0;
 /// Training values outside this range are the noise of a band with no light in it.
 const PLAUSIBLE: std::ops::RangeInclusive<f64> = -0.2..=2.0;
 /// A band that more of the training spectra lack is left out. Otherwise those spectra are.
@@ -33,12 +30,6 @@ pub(super) fn stretch(wavelengths: &[f64]) -> f64 {
 /// The median distance between neighbouring bands; NaN for a single band.
 pub(super) fn usual_step(wavelengths: &[f64]) -> f64 {
     quantile(&sorted(wavelengths.windows(2).map(|pair| pair[1] - pair[0])), 0.5)
-}
-
-/// The distance from a band to the nearer of its neighbours.
-fn spacing(centres: &[f64], band: usize) -> f64 {
-    let around = &centres[band.saturating_sub(1)..centres.len().min(band + 2)];
-    around.windows(2).map(|pair| pair[1] - pair[0]).fold(f64::INFINITY, f64::min)
 }
 
 /// The spectra's own bands, averaged into bins where they are finer than that.
@@ -63,71 +54,6 @@ pub(super) fn binned(wavelengths: &[f64]) -> Sensor {
     }
 }
 
-/// The way from spectra on one axis to a model's bands.
-#[derive(Clone, Debug)]
-pub(crate) struct BandMap {
-    pub resampler: Resampler,
-    /// The bands that the axis does not reach, or is too coarse for.
-    pub uncovered: Vec<usize>,
-}
-
-impl BandMap {
-    /// The centres of `sensor` must ascend.
-    pub fn new(source: &[f64], sensor: &Sensor) -> orelab_spectra::Result<Self> {
-        orelab_spectra::require_ascending(source)?;
-        let centres = sensor.centres();
-        let width = |band: usize| {
-            sensor.bands[band].fwhm().unwrap_or(spacing(&centres, band).min(WIDEST_POINT_NM))
-        };
-        let twins = twins(source, &centres, width);
-        let mut route = sensor.clone();
-        for (band, twin) in route.bands.iter_mut().zip(&twins) {
-            if let Some(centre) = *twin {
-                (band.centre, band.response) = (centre, Response::Point);
-            }
-        }
-        let resampler = Resampler::new(source, &route)?;
-        let is_too_coarse = |&band: &usize| {
-            let above = source.partition_point(|&nm| nm < centres[band]);
-            let around = &source[above.saturating_sub(1)..source.len().min(above + 1)];
-            let step = around[around.len() - 1] - around[0];
-            twins[band].is_none() && step > FINE_STEP_NM.max(1.5 * width(band))
-        };
-        let mut uncovered = resampler.uncovered();
-        uncovered.extend((0..centres.len()).filter(is_too_coarse));
-        uncovered.sort_unstable();
-        uncovered.dedup();
-        Ok(Self { resampler, uncovered })
-    }
-}
-
-/// For each of the model's bands, the source's band that is the same one but for rounding.
-///
-/// There are none unless the source is much the same instrument: a laboratory spectrum has a band
-/// at Landsat's every centre, but also dozens more under each of its filters.
-fn twins(source: &[f64], centres: &[f64], width: impl Fn(usize) -> f64) -> Vec<Option<f64>> {
-    fn near(axis: &[f64], centre: f64, reach: f64) -> &[f64] {
-        let rest = &axis[axis.partition_point(|&nm| nm < centre - reach)..];
-        &rest[..rest.partition_point(|&nm| nm <= centre + reach)]
-    }
-
-    let twin = |(band, &centre): (usize, &f64)| {
-        let reach = (0.1 * width(band)).max(0.55).min(0.3 * spacing(centres, band));
-        let distance = |nm: &f64| (nm - centre).abs();
-        near(source, centre, reach)
-            .iter()
-            .copied()
-            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
-    };
-    let twins: Vec<_> = centres.iter().enumerate().map(twin).collect();
-    let under_bands = |axis: &[f64]| -> usize {
-        (0..centres.len()).map(|band| near(axis, centres[band], 0.75 * width(band)).len()).sum()
-    };
-    let is_alike = 4 * twins.iter().flatten().count() >= 3 * centres.len()
-        && 2 * under_bands(source) <= 3 * under_bands(centres);
-    if is_alike { twins } else { vec![None; centres.len()] }
-}
-
 /// Some bands of a sensor, ascending, as ranges of wavelength.
 pub(super) fn ranges(sensor: &Sensor, bands: &[usize]) -> String {
     let centre = |band: usize| sensor.bands[band].centre;
@@ -137,6 +63,28 @@ pub(super) fn ranges(sensor: &Sensor, bands: &[usize]) -> String {
         _ => format!("{:.0}", centre(run[0])),
     });
     format!("{} nm", some_of(spelled))
+}
+
+/// Interpolates across short gaps in bands that few spectra lack, since a stray empty cell would
+/// otherwise cost a whole spectrum. Returns how many values that made.
+fn bridge_short_gaps(values: &mut Array2<f64>, centres: &[f64]) -> usize {
+    let most = MOST_LACKING * values.nrows() as f64;
+    let is_usual = values
+        .map_axis(Axis(0), |band| band.iter().filter(|it| it.is_nan()).count() as f64 <= most);
+    let mut count = 0;
+    for mut row in values.outer_iter_mut() {
+        let known = Vec::from_iter((0..row.len()).filter(|&band| !row[band].is_nan()));
+        for &[low, high] in known.array_windows() {
+            let span = centres[high] - centres[low];
+            for band in (low + 1..high).filter(|&band| is_usual[band] && span <= 2.0 * FINE_STEP_NM)
+            {
+                row[band] =
+                    row[low] + (row[high] - row[low]) * (centres[band] - centres[low]) / span;
+                count += 1;
+            }
+        }
+    }
+    count
 }
 
 /// Training spectra on the bands that a model will read.
@@ -165,7 +113,8 @@ impl Measured {
             return Err(Error::NoBands("every one was dropped"));
         }
         let map = BandMap::new(wavelengths, &sensor)?;
-        let values = map.resampler.apply(spectra)?;
+        let mut values = map.resampler.apply(spectra)?;
+        let bridged = bridge_short_gaps(&mut values, &sensor.centres());
         let has = |row: usize, band: usize| PLAUSIBLE.contains(&values[[row, band]]);
         let all_bands = 0..sensor.bands.len();
         rows.retain(|&row| {
@@ -180,10 +129,13 @@ impl Measured {
         if bands.is_empty() {
             return Err(Error::NoBands("the spectra cover none of them"));
         }
-        let notes = Vec::from_iter((!left_out.is_empty()).then(|| {
+        let mut notes = Vec::from_iter((!left_out.is_empty()).then(|| {
             let ranges = ranges(&sensor, &left_out);
             format!("bands that the spectra do not cover were left out: {ranges}")
         }));
+        if bridged > 0 {
+            notes.push(format!("values were interpolated from the bands beside them: {bridged}"));
+        }
         rows.retain(|&row| bands.iter().all(|&band| has(row, band)));
         let values = Array2::from_shape_fn((rows.len(), bands.len()), |(row, band)| {
             values[[rows[row], bands[band]]].max(DARKEST)

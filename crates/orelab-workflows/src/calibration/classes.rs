@@ -105,7 +105,7 @@ pub(super) fn search(
     let (cut, classes) = split_at_median(problem.assays.column(target));
     let features = &problem.features[view];
     let all = Training::labelled(features, &classes)?.with_groups(problem.samples)?;
-    let parts = on_each_fold(problem.folds, all.rows(), monitor, |fold| {
+    let parts = on_each_fold(problem.folds, all.row_count(), monitor, |fold| {
         let (_, model) = best_of_five(&all.select_labelled(&fold.train)?, problem.seed)?;
         Ok(model.classify(&features.select(Axis(0), &fold.test))?.probabilities.column(1).to_vec())
     })?;

@@ -83,5 +83,5 @@ pub enum Error {
     Table(#[from] orelab_table::Error),
     /// A parameter or a size is out of range, or the work was cancelled.
     #[error(transparent)]
-    Estimator(#[from] orelab_core::Error),
+    Core(#[from] orelab_core::Error),
 }

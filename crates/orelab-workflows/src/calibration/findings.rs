@@ -11,15 +11,15 @@ use serde::{Deserialize, Serialize};
 
 use super::average::Average;
 use super::chance::{classifier_beats_chance, distinct};
-use super::{CalibratedModel, Calibration, Method, NetworkScores, Verdict};
+use super::{CalibratedModel, Method, NetworkScores, Study, Verdict};
 
-/// The result of a [`Calibration`]. It prints as a table of verdicts or, for the paper's method, as
+/// The result of a [`Study`]. It prints as a table of verdicts or, for the paper's method, as
 /// that paper's Table 3.
 #[derive(Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Findings {
     /// How it was run.
-    pub parameters: Calibration,
+    pub parameters: Study,
     /// One per target, in the order given.
     pub outcomes: Vec<Outcome>,
     /// The name of each spectrum. Rows everywhere count in this list.

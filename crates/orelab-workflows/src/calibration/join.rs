@@ -54,18 +54,18 @@ impl Join {
 
     /// The table's column of spectrum names. By default it is `name`, `sample`, `id` or the like,
     /// or else the first.
-    pub fn name_column(self, name_column: Option<String>) -> Self {
-        Self { name_column, ..self }
+    pub fn name_column(self, name_column: impl Into<Option<String>>) -> Self {
+        Self { name_column: name_column.into(), ..self }
     }
 
     /// A column whose equal labels mark replicates of one sample, where their names differ.
-    pub fn sample_column(self, sample_column: Option<String>) -> Self {
-        Self { sample_column, ..self }
+    pub fn sample_column(self, sample_column: impl Into<Option<String>>) -> Self {
+        Self { sample_column: sample_column.into(), ..self }
     }
 
     /// A column whose labels are the folds to hold out.
-    pub fn fold_column(self, fold_column: Option<String>) -> Self {
-        Self { fold_column, ..self }
+    pub fn fold_column(self, fold_column: impl Into<Option<String>>) -> Self {
+        Self { fold_column: fold_column.into(), ..self }
     }
 
     /// Takes the assays from the spectra's own columns.

@@ -3,17 +3,17 @@
 //! | To | Use |
 //! |---|---|
 //! | Pair spectra with their assays | [`Join`], [`Assayed`] |
-//! | Choose, score and fit a model of each target | [`Calibration`], [`Findings`] |
+//! | Choose, score and fit a model of each target | [`Study`], [`Findings`] |
 //! | Apply one to spectra or pixels | [`CalibratedModel::on_bands`], [`EstimateTable`] |
 //! | Know what R² a regression needs | [`Scale`], [`simulate_threshold`] |
 //!
 //! ```
 //! use orelab_core::Monitor;
-//! use orelab_workflows::calibration::{Calibration, Verdict};
+//! use orelab_workflows::calibration::{Study, Verdict};
 //! use orelab_workflows::simulate::assayed_spectra;
 //!
 //! let samples = assayed_spectra(60, 0)?;
-//! let findings = Calibration::new().run(&samples, Monitor::default())?;
+//! let findings = Study::new().run(&samples, Monitor::default())?;
 //! let model = &findings.outcomes[0].model;
 //! assert_eq!((model.target(), model.verdict()), ("hematite", Verdict::Regression));
 //!
@@ -51,7 +51,6 @@ mod threshold;
 mod view;
 
 pub use assayed::Assayed;
-pub(crate) use bands::BandMap;
 pub use error::{Error, Result};
 pub use findings::{Findings, HighOrLow, Outcome, Regression};
 pub use join::Join;
@@ -59,7 +58,7 @@ pub use learner::Learner;
 pub use model::{CalibratedModel, Verdict};
 pub use networks::NetworkScores;
 pub use plan::{BandPlan, EstimateStatus, Estimates};
-pub use study::{Calibration, MAX_FOLDS, MAX_SPECTRA, MIN_SAMPLES, Method};
+pub use study::{MAX_FOLDS, MAX_SPECTRA, MIN_SAMPLES, Method, Study};
 pub use table::EstimateTable;
 pub use threshold::{Scale, simulate_threshold};
 

@@ -8,10 +8,11 @@ use orelab_spectra::Sensor;
 use serde::{Deserialize, Serialize};
 
 use super::average::Average;
-use super::bands::{BandMap, ranges};
+use super::bands::ranges;
 use super::classes::Divider;
 use super::resemblance::Resemblance;
 use super::{BandPlan, Error, Result};
+use crate::band_map::BandMap;
 
 /// What spectra can tell of a target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -95,10 +95,7 @@ impl BandPlan<'_> {
     /// # Errors
     /// Unless there is a column per wavelength of the plan.
     pub fn predict(&self, spectra: &ArrayRef2<f64>) -> Result<Estimates> {
-        let (expected, found) = (self.resampler.source().len(), spectra.ncols());
-        if expected != found {
-            return Err(Core::ColumnCount { what: "spectra", expected, found }.into());
-        }
+        Core::require_columns("spectra", self.resampler.source().len(), spectra.ncols())?;
         let columns = if matches!(self.fitted.estimator, Estimator::Regression(_)) { 4 } else { 3 };
         let mut values = Array2::from_elem((spectra.nrows(), columns), f64::NAN);
         let mut statuses = vec![EstimateStatus::Ok; spectra.nrows()];

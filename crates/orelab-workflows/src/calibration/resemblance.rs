@@ -83,7 +83,7 @@ impl Resemblance {
 
     pub fn validate(&self, bands: usize) -> Result<()> {
         self.scores.validate()?;
-        let intact = self.scores.columns() == bands
+        let intact = self.scores.column_count() == bands
             && self.components.dim() == (self.variances.len(), bands);
         Error::require_intact(intact, "its summary of the training spectra does not fit its bands")
     }

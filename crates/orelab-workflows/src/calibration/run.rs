@@ -17,7 +17,7 @@ use super::model::{Content, Estimator, Fitted};
 use super::paper::{Protocol, are_outliers};
 use super::search::{Problem, Searched};
 use super::view::{View, are_broad};
-use super::{Assayed, CalibratedModel, Calibration, HighOrLow, MAX_FOLDS, MIN_SAMPLES, Method};
+use super::{Assayed, CalibratedModel, HighOrLow, MAX_FOLDS, MIN_SAMPLES, Method, Study};
 use super::{Outcome, Regression, Scale, networks};
 
 /// What the folds inside a training set need.
@@ -27,7 +27,7 @@ const MOST_MEMBERS: (usize, usize) = (8, 2);
 
 /// One run. Its rows are those of `measured`, until an outcome turns them into the caller's.
 pub(super) struct Run<'a> {
-    parameters: &'a Calibration,
+    parameters: &'a Study,
     assayed: &'a Assayed,
     measured: &'a Measured,
     views: Vec<View>,
@@ -52,7 +52,7 @@ struct Attempt<'a> {
 
 impl<'a> Run<'a> {
     pub fn new(
-        parameters: &'a Calibration,
+        parameters: &'a Study,
         assayed: &'a Assayed,
         measured: &'a Measured,
         monitor: Monitor<'a>,
@@ -123,7 +123,7 @@ impl<'a> Run<'a> {
     }
 
     fn nested(&self, rows: &[usize], targets: &[usize]) -> Result<Vec<Outcome>> {
-        let Calibration { learners, folds, seed, .. } = self.parameters;
+        let Study { learners, folds, seed, .. } = self.parameters;
         let spectra = self.measured.values.select(Axis(0), rows);
         let assays = self.assays.select(Axis(0), rows).select(Axis(1), targets);
         let samples: Vec<usize> = rows.iter().map(|&row| self.samples[row]).collect();

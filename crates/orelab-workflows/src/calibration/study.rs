@@ -20,6 +20,7 @@ pub const MAX_FOLDS: usize = 100;
 /// How models are chosen and scored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Method {
     /// Nested cross-validation: every choice is made again without each fold, which then scores it.
     #[default]
@@ -32,7 +33,7 @@ pub enum Method {
 /// The parameters of a calibration. The [module](super) has an example.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
-pub struct Calibration {
+pub struct Study {
     pub(super) method: Method,
     pub(super) scale: Scale,
     threshold: Option<f64>,
@@ -44,7 +45,7 @@ pub struct Calibration {
     pub(super) seed: u64,
 }
 
-impl Default for Calibration {
+impl Default for Study {
     fn default() -> Self {
         Self {
             method: Method::Nested,
@@ -60,7 +61,7 @@ impl Default for Calibration {
     }
 }
 
-impl Calibration {
+impl Study {
     /// Ten nested folds of laboratory spectra, on their own bands in bins of 5 nm.
     pub fn new() -> Self {
         Self::default()
@@ -89,7 +90,7 @@ impl Calibration {
     }
 
     /// Leaves out the bands in these windows, instead of those that the scale drops.
-    pub fn drop(self, windows: impl IntoIterator<Item = Window>) -> Self {
+    pub fn drop_bands(self, windows: impl IntoIterator<Item = Window>) -> Self {
         Self { dropped: Some(windows.into_iter().collect()), ..self }
     }
 
@@ -114,7 +115,7 @@ impl Calibration {
     }
 
     /// The held-out R² that a regression needs.
-    pub fn r2_threshold(&self) -> f64 {
+    pub(crate) fn r2_threshold(&self) -> f64 {
         self.threshold.unwrap_or(self.scale.threshold())
     }
 

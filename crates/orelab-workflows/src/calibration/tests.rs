@@ -18,14 +18,13 @@ use crate::simulate::assayed_spectra;
 static ORE: LazyLock<Assayed> = LazyLock::new(|| assayed_spectra(280, 0).unwrap());
 static ON_LANDSAT: LazyLock<Findings> =
     LazyLock::new(|| run(quick().sensor(Sensor::landsat8()), &ore(0..80, &[0])));
-static IN_FULL: LazyLock<Findings> =
-    LazyLock::new(|| run(Calibration::new(), &ore(0..80, &[0, 1, 2])));
+static IN_FULL: LazyLock<Findings> = LazyLock::new(|| run(Study::new(), &ore(0..80, &[0, 1, 2])));
 
-fn quick() -> Calibration {
-    Calibration::new().learners([Learner::KernelRidge]).folds(4)
+fn quick() -> Study {
+    Study::new().learners([Learner::KernelRidge]).folds(4)
 }
 
-fn run(calibration: Calibration, samples: &Assayed) -> Findings {
+fn run(calibration: Study, samples: &Assayed) -> Findings {
     calibration.run(samples, Monitor::default()).unwrap()
 }
 
@@ -83,7 +82,7 @@ fn each_verdict_is_reached_and_new_samples_bear_it_out() {
 #[test]
 fn nothing_about_a_fold_reaches_the_model_that_predicts_it() {
     let samples = ore(0..40, &[0]).with_folds((0..40).map(|row| row % 4).collect()).unwrap();
-    let calibration = Calibration::new().threshold(0.0);
+    let calibration = Study::new().threshold(0.0);
     let before = held_out(&run(calibration.clone(), &samples).outcomes[0]).predicted.clone();
     for fold in [0, 1] {
         // Every assay of the fold changes, and every spectrum but its first.
@@ -188,7 +187,7 @@ fn a_sensors_uncovered_bands_are_named_and_its_gaps_are_no_obstacle() {
     let sensor = Sensor::gaussian(&centres, &[8.5; 300]).unwrap();
     // The second window leaves a lone band between them.
     let dropped = [Window::new(1300.0, 1400.0), Window::new(1408.0, 1500.0)];
-    let findings = run(quick().sensor(sensor).drop(dropped), &ore(0..60, &[0]));
+    let findings = run(quick().sensor(sensor).drop_bands(dropped), &ore(0..60, &[0]));
     assert!(findings.notes[0].contains("left out: 340-384, 2501-2553 nm"), "{:?}", findings.notes);
     assert!(held_out(&findings.outcomes[0]).scores.r2 > 0.9);
     assert!(findings.outcomes[0].model.on_bands(&centres).is_ok());
@@ -225,7 +224,7 @@ fn an_answer_depends_on_neither_the_batch_nor_the_threads() {
     }
     let on = |threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        let findings = pool.install(|| run(Calibration::new().folds(3), &ore(0..40, &[0, 1])));
+        let findings = pool.install(|| run(Study::new().folds(3), &ore(0..40, &[0, 1])));
         orelab_core::encoding::to_bytes(&findings).unwrap()
     };
     assert!(on(1) == on(3));
@@ -357,7 +356,7 @@ fn the_papers_protocol_names_a_target_that_varies_only_by_outliers() {
     let mut samples = ore(0..30, &[0]);
     samples.assays.fill(0.1);
     samples.assays[[4, 0]] = 9.0;
-    let outcome = &run(Calibration::new().method(Method::Paper), &samples).outcomes[0];
+    let outcome = &run(Study::new().method(Method::Paper), &samples).outcomes[0];
     assert_eq!(outcome.model.refusal(), Some("without outliers, every sample has the value 0.1"));
     assert_eq!(outcome.outliers, [4]);
 }
@@ -367,4 +366,16 @@ fn no_target_takes_another_columns_name() {
     let content = Content::Refused(String::new());
     let model = CalibratedModel { target: "Lower".into(), sensor: Sensor::aster(), content };
     assert_eq!(model.columns()[..2], ["Lower_estimate", "lower"]);
+}
+
+#[test]
+fn a_stray_empty_cell_costs_no_spectrum() {
+    let whole = ore(0..60, &[0]);
+    let mut values = whole.spectra.values().to_owned();
+    (0..60).for_each(|row| values[[row, 20 + 8 * row]] = f64::NAN);
+    let wavelengths = whole.spectra.wavelengths().to_vec();
+    let spectra = whole.spectra.clone().with_values(wavelengths, values).unwrap();
+    let findings = run(quick(), &Assayed::new(spectra, ["Cu"], whole.assays.clone()).unwrap());
+    assert_eq!(findings.outcomes[0].samples, 60, "{:?}", findings.notes);
+    assert!(held_out(&findings.outcomes[0]).scores.r2 > 0.9);
 }

@@ -11,7 +11,7 @@ use orelab_table::{Cells, Table, write_table};
 use orelab_validation::metrics::Scores;
 
 use super::{Stage, Step};
-use crate::block_model::{DomainColumn, Estimator, collar_surface, figures};
+use crate::block_model::{DomainColumn, NamedModel, collar_surface, figures};
 use crate::block_model::{write_blocks, write_grade_tonnage};
 use crate::domaining::Study;
 use crate::iron::IronLog;
@@ -60,7 +60,7 @@ fn domains(stage: &mut Stage<'_>, drilling: &IronDrilling, folder: &Path) -> Ste
     study.write(&table, TITLE, folder.join("domains"))?;
     let outcome = format!(
         "Joined to the assays, the minerals gave {} composites, which fell into {} domains.",
-        study.samples.count(),
+        study.samples.row_count(),
         study.domains.model.domain_count(),
     );
     stage
@@ -83,7 +83,7 @@ fn blocks(stage: &mut Stage<'_>, drilling: &IronDrilling, folder: &Path) -> Step
         .density(Density::constant(3.2)?, LengthUnit::Metres);
     let training = samples.training()?.with_monitor(stage.monitor);
     let summary =
-        write_blocks(folder.join("blocks.csv"), &blocks, &training, Estimator::new(&*model))?;
+        write_blocks(folder.join("blocks.csv"), &blocks, &training, NamedModel::new(&*model))?;
     write_grade_tonnage(folder.join("grade_tonnage.csv"), &summary)?;
 
     let section = summary.section.as_ref().ok_or("the blocks have no section")?;
@@ -94,7 +94,7 @@ fn blocks(stage: &mut Stage<'_>, drilling: &IronDrilling, folder: &Path) -> Step
         Scores::new(&true_grades(drilling, section), &section.grades.flatten())?.r2,
     );
     stage
-        .report("DomainColumn to a block model", outcome)
+        .report("Domains to a block model", outcome)
         .figures(figures::slices(&summary, &samples, GRADE).pop())
         .figure(figures::grade_tonnage(&summary, GRADE))
         .link("blocks.csv", "deposit/blocks.csv", "Blocks of 12.5 by 12.5 by 2 m")

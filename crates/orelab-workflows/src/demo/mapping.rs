@@ -6,7 +6,7 @@ use orelab_spectra::Sensor;
 use orelab_validation::metrics::Scores;
 
 use super::{Stage, Step};
-use crate::calibration::{Assayed, Calibration};
+use crate::calibration::{Assayed, Study};
 use crate::mapping::Ground;
 use crate::model_file::Model;
 use crate::simulate::IronOre;
@@ -23,8 +23,10 @@ pub(super) fn run(stage: &mut Stage<'_>) -> Step<()> {
     let (folder, ore) = (stage.subfolder("map")?, IronOre::new().members(1).seed(stage.seed));
     let (spectra, shares) = ore.mixtures(100)?;
     let assays = 100.0 * &shares.column(0).insert_axis(Axis(1));
-    let calibration = Calibration::new().sensor(Sensor::landsat8()).seed(stage.seed);
-    let findings = calibration.run(&Assayed::new(spectra, ["hematite"], assays)?, stage.monitor)?;
+    let samples = Assayed::new(spectra, ["hematite"], assays)?;
+    super::calibration::write_samples(&samples, &folder)?;
+    let calibration = Study::new().sensor(Sensor::landsat8()).seed(stage.seed);
+    let findings = calibration.run(&samples, stage.monitor)?;
     let outcome = findings.outcomes.into_iter().next().ok_or("nothing was calibrated")?;
     let model = Model::Calibration(outcome.model.into());
     model.save(folder.join("hematite.orelab"))?;

@@ -1,6 +1,6 @@
 //! Every workflow, run on simulated data that the library makes. It needs no file and no network.
 //!
-//! The inputs are written beside the results, so each step can be repeated with the command line.
+//! The inputs are written beside the results, to try the command line on.
 
 mod calibration;
 mod core_to_blocks;

@@ -13,12 +13,14 @@ pub(super) fn calibration(stage: &mut Stage<'_>) -> Step<()> {
 }
 
 pub(super) fn comparison(stage: &mut Stage<'_>) -> Step<()> {
-    let (samples, covariates) = Deposit::new().seed(stage.seed).samples(10.0)?;
+    let (folder, deposit) = (stage.subfolder("comparison")?, Deposit::new().seed(stage.seed));
+    deposit.drill()?.write(&folder)?;
+    let (samples, covariates) = deposit.samples(10.0)?;
     let study = Study::new(Compare::new().candidates(4).seed(stage.seed))
         .density(Density::constant(2.8)?, LengthUnit::Metres);
     let mut findings = study.run(&samples, &covariates, stage.monitor)?;
     findings.notice = Some("The deposit and its drillholes are simulated.".to_owned());
-    findings.write(stage.subfolder("comparison")?)?;
+    findings.write(folder)?;
     let run = findings.compared.runs.first().ok_or("no folds were run")?;
     let outcome = format!(
         "Of {} estimators tested on held-out simulated holes, {} did best, with R² of {:.2}.",

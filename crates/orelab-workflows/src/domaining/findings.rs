@@ -7,8 +7,9 @@ use orelab_table::{AtomicFolder, Table};
 use orelab_validation::metrics::{calinski_harabasz, davies_bouldin, silhouette};
 use serde::{Deserialize, Serialize};
 
+use super::SavedDomains;
 use super::table::{domain_cells, write_beside};
-use super::{Error, SavedDomains};
+use crate::Error;
 use crate::model_file::Model;
 use crate::samples::{SampleReader, Samples};
 
@@ -93,6 +94,11 @@ impl Findings {
         if let Some(wanted) = asked.contiguity.filter(|wanted| wanted > contiguity) {
             notes.push(format!("a contiguity of {wanted} could not be reached"));
         }
+        if let Some(groups @ 2..) = self.domains.components {
+            notes.push(format!(
+                "the samples fall into {groups} groups that are wholly unlike each other"
+            ));
+        }
         if !self.domains.converged {
             notes.push("the eigenvectors fell short of full precision".to_owned());
         }
@@ -115,9 +121,7 @@ impl Findings {
         let folder = AtomicFolder::create(folder)?;
         let [rows, model, report] = Self::FILES;
         write_beside(table, vec![("domain", domain_cells(&labels))], &folder.path().join(rows))?;
-        Model::Domains(Box::new(self.saved()))
-            .save(folder.path().join(model))
-            .map_err(orelab_core::Error::other)?;
+        Model::Domains(Box::new(self.saved())).save(folder.path().join(model))?;
         folder.write(report, html)?;
         Ok(folder.commit()?)
     }

@@ -8,8 +8,8 @@ use orelab_geostat::domaining::DomainModel;
 use orelab_table::{Cells, Table};
 use serde::{Deserialize, Serialize};
 
-use super::Error;
 use super::table::{domain_cells, write_beside};
+use crate::Error;
 use crate::samples::{SampleReader, Variable};
 
 /// A [`DomainModel`], with the names and rules by which it reads a table.

@@ -1,11 +1,13 @@
 //! One run of domaining, beside its baseline.
 
 use orelab_core::Monitor;
-use orelab_geostat::domaining::{Domaining, Method};
+use orelab_geostat::domaining::Domaining;
 use orelab_table::Table;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Findings, Indices};
+use super::{Findings, Indices};
+use crate::Error;
 use crate::samples::SampleReader;
 
 /// The report compares the numbers of domains up to this, unless the parameters say otherwise.
@@ -66,12 +68,9 @@ impl Study {
             .clone()
             .categorical(categorical)
             .candidates(settings.candidates.unwrap_or(CANDIDATES));
-        let domains = settings.train(&samples.points, &samples.values, monitor)?;
-
-        let mut plain = settings.method(Method::KMeans).domains(domains.model.domain_count());
-        (plain.candidates, plain.contiguity) = (None, None);
-        let baseline = plain.train(&samples.points, &samples.values, monitor)?;
-        let indices = domains.candidates.iter().map(Indices::of).collect();
+        let (domains, baseline) =
+            settings.train_with_baseline(&samples.points, &samples.values, monitor)?;
+        let indices = domains.candidates.par_iter().map(Indices::of).collect();
         Ok(Findings { samples, domains, baseline, indices, reader, is_log })
     }
 }

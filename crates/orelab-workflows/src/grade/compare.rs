@@ -52,7 +52,7 @@ pub struct Compare {
 /// One model's 90% intervals, in the order of its held-out rows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Intervals {
+pub struct PredictionIntervals {
     /// The lower ends.
     pub lower: Array1<f64>,
     /// The upper ends.
@@ -70,7 +70,7 @@ pub struct Run {
     /// Each model's scores and predictions.
     pub comparison: Comparison,
     /// Each model's intervals.
-    pub intervals: Vec<Intervals>,
+    pub intervals: Vec<PredictionIntervals>,
     /// For each model, what its tuning chose in each fold.
     pub choices: Vec<Vec<String>>,
 }
@@ -203,7 +203,7 @@ impl Compare {
         monitor: Monitor<'_>,
     ) -> Result<Compared> {
         let training = samples.training()?;
-        let (grades, found) = (training.single_target()?, training.rows());
+        let (grades, found) = (training.single_target()?, training.row_count());
         covariates.check(found)?;
         if found < MIN_SAMPLES {
             return Err(Error::TooFewRows { what: "a comparison", needed: MIN_SAMPLES, found });
@@ -229,7 +229,14 @@ impl Compare {
 
     fn plans(&self, training: &Training<'_>) -> Result<Vec<Plan>> {
         let plan = |kind, holding, splitter: Splitter| {
-            Ok(Plan { kind, holding, folds: splitter.seed(self.seed).split(training)? })
+            let folds = splitter.seed(self.seed).split(training)?;
+            let fewest = folds.iter().map(|fold| fold.train.len()).min().unwrap_or(0);
+            Error::require_enough(
+                "learning from what is left when a fold or a hole is held out",
+                2,
+                fewest,
+            )?;
+            Ok(Plan { kind, holding, folds })
         };
         let random =
             |splitter: Splitter| plan(Folds::Random, Holding::Samples, splitter.ignore_groups());
@@ -276,7 +283,7 @@ impl Compare {
             ),
             _ => {}
         }
-        if self.names.is_none() && training.rows() > MAX_SVR_SAMPLES {
+        if self.names.is_none() && training.row_count() > MAX_SVR_SAMPLES {
             notes.push(format!("above {MAX_SVR_SAMPLES} samples, svr runs only if it is named"));
         }
         notes
@@ -322,7 +329,8 @@ impl Job<'_> {
         let on_folds = |contender: &Contender| {
             let contender = contender.clone().holding(plan.holding);
             let attempt = |fold: &Fold| self.attempt(&contender, fold);
-            match on_each_fold(&plan.folds, self.training.rows(), Monitor::default(), attempt) {
+            match on_each_fold(&plan.folds, self.training.row_count(), Monitor::default(), attempt)
+            {
                 Err(Error::Cancelled(cancelled)) => Err(cancelled.into()),
                 Err(error) => Err(Error::other(format!("{}: {error}", contender.name()))),
                 attempts => attempts,
@@ -348,7 +356,7 @@ impl Job<'_> {
             let held_out = CrossValidation::from_folds(self.training, &plan.folds, &parts)?;
             let (lower, upper) = (join(1), join(2));
             let coverage = interval_coverage(&held_out.observed.column(0), &lower, &upper)?;
-            intervals.push(Intervals { lower, upper, coverage });
+            intervals.push(PredictionIntervals { lower, upper, coverage });
             runs.push((contender.name().to_owned(), held_out));
             fitted.extend(attempts.iter().filter_map(|attempt| attempt.fitted));
             choices.push(attempts.into_iter().map(|attempt| attempt.choice).collect());

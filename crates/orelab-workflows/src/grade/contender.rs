@@ -135,7 +135,7 @@ impl Contender {
         covariates: &Covariates,
     ) -> Result<IntervalModel> {
         training.single_target()?;
-        if training.rows() < 2 {
+        if training.row_count() < 2 {
             return Err(Error::TooFewRows { what: "an interval", needed: 2, found: 1 });
         }
         let Some(candidates) = &self.candidates else {

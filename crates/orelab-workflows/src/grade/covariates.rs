@@ -83,12 +83,16 @@ impl Covariates {
     }
 
     /// Adds a measured variable. NaN is missing.
-    pub fn assay(self, name: impl Into<String>, values: impl IntoIterator<Item = f64>) -> Self {
+    pub fn with_assay(
+        self,
+        name: impl Into<String>,
+        values: impl IntoIterator<Item = f64>,
+    ) -> Self {
         self.with(name.into(), values.into_iter().map(Cell::from).collect())
     }
 
     /// Adds a logged variable, as a number for each class.
-    pub fn class(
+    pub fn with_category(
         self,
         name: impl Into<String>,
         classes: impl IntoIterator<Item = Option<usize>>,
@@ -152,8 +156,7 @@ impl Covariates {
     }
 
     pub(super) fn check(&self, expected: usize) -> Result<()> {
-        let wrong = self.0.iter().map(|it| it.cells.len()).find(|&found| found != expected);
-        wrong.map_or(Ok(()), |found| Err(Error::RowCount { what: "covariates", expected, found }))
+        self.0.iter().try_for_each(|it| Error::require_rows("covariates", expected, it.cells.len()))
     }
 
     pub(super) fn select(&self, rows: &[usize]) -> Self {

@@ -70,7 +70,7 @@ impl Holding {
     pub(super) fn splitter(self, training: &Training<'_>, folds: usize, seed: u64) -> Splitter {
         let singly = Splitter::up_to_k_folds(folds).ignore_groups();
         // Few, wide squares would tune a model to extrapolate, where blocks lie among the samples.
-        let many = SQUARES.max(5 * training.rows().isqrt());
+        let many = SQUARES.max(5 * training.row_count().isqrt());
         let holding = match (self, Self::strictest(training)) {
             (Self::Holes, Self::Squares(side)) => {
                 Self::Squares(square_side(&training.features(), many).unwrap_or(side))

@@ -38,7 +38,7 @@ mod tests;
 
 pub use auto::{Auto, AutoModel};
 pub use block_average::BlockAverage;
-pub use compare::{Compare, Compared, Intervals, Method, Run};
+pub use compare::{Compare, Compared, Method, PredictionIntervals, Run};
 pub use contender::Contender;
 pub use covariates::Covariates;
 pub use folds::{Folds, Holding};

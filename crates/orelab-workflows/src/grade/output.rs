@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use ndarray::aview2;
-use orelab_core::{Error, Result};
 use orelab_table::{AtomicFolder, Cells, TableWriter};
 
 use super::Findings;
+use crate::Result;
 
 const SCORES: [&str; 8] =
     ["model", "folds", "r2", "rmse", "mae", "unestimated", "bias", "coverage"];
@@ -27,18 +27,14 @@ impl Findings {
     /// # Errors
     /// If a file cannot be written.
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
-        let html = self.report().to_html().map_err(Error::other)?;
-        let write = || {
-            let ([scores, predictions, report], folder) =
-                (Self::FILES, AtomicFolder::create(folder)?);
-            folder.write(report, html)?;
-            self.write_tables(&folder.path().join(scores), &folder.path().join(predictions))?;
-            folder.commit()
-        };
-        write().map_err(Error::other)
+        let html = self.report().to_html()?;
+        let ([scores, predictions, report], folder) = (Self::FILES, AtomicFolder::create(folder)?);
+        folder.write(report, html)?;
+        self.write_tables(&folder.path().join(scores), &folder.path().join(predictions))?;
+        Ok(folder.commit()?)
     }
 
-    fn write_tables(&self, scores: &Path, predictions: &Path) -> orelab_table::Result<()> {
+    fn write_tables(&self, scores: &Path, predictions: &Path) -> Result<()> {
         let mut scores = TableWriter::create(scores, SCORES)?;
         let mut predictions = TableWriter::create(predictions, PREDICTIONS)?;
         for run in &self.compared.runs {
@@ -66,6 +62,6 @@ impl Findings {
             }
         }
         predictions.finish()?;
-        scores.finish()
+        Ok(scores.finish()?)
     }
 }

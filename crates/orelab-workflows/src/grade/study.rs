@@ -81,7 +81,7 @@ impl Study {
         let compared = self.compare.run(samples, covariates, monitor)?;
         let training = samples.training()?.with_monitor(monitor);
         let holding = if self.compare.is_paper() { Holding::Samples } else { Holding::Holes };
-        let contenders = self.compare.contenders(samples.count())?;
+        let contenders = self.compare.contenders(samples.row_count())?;
         let best = contenders.into_iter().nth(compared.runs[0].comparison.best);
         let best = best.ok_or(Error::Empty { what: "models" })?.holding(holding);
         let model = best.train_with(&training, covariates)?;

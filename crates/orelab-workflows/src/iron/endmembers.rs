@@ -93,7 +93,7 @@ impl Endmembers {
     pub fn new(hematite: &[Spectra], ochreous: &[Spectra], vitreous: &[Spectra]) -> Result<Self> {
         let mut all = Self::default();
         for (mineral, sets) in Mineral::ALL.into_iter().zip([hematite, ochreous, vitreous]) {
-            all = all.with(mineral, sets)?;
+            all = all.with_mineral(mineral, sets)?;
             if all.names(mineral).is_empty() {
                 return Err(Error::NoEndmember { mineral });
             }
@@ -106,7 +106,7 @@ impl Endmembers {
     /// # Errors
     /// If one is not reflectance as a fraction, its own metrics cannot be taken, or it is
     /// already another mineral's.
-    pub fn with(self, mineral: Mineral, sets: &[Spectra]) -> Result<Self> {
+    pub fn with_mineral(self, mineral: Mineral, sets: &[Spectra]) -> Result<Self> {
         sets.iter().try_fold(self, |all, set| all.add(Some(mineral), set))
     }
 
@@ -211,6 +211,24 @@ impl Endmembers {
             Origin::Unresolved => None,
         };
         Mineral::ALL.into_iter().filter_map(note).chain(self.unresolved_note()).collect()
+    }
+
+    /// A line for the user if the minerals seem to be swapped: hematite's iron band should lie at a
+    /// shorter wavelength than either goethite's.
+    pub fn order_note(&self) -> Option<String> {
+        let band = |mineral| {
+            let metrics = boomerang_metrics(&HYLOGGER_BANDS, &self.reflectance(mineral)).ok()?;
+            let sum: f64 = metrics.iter().map(|it| it.iron_oxide.wavelength).sum();
+            Some(sum / metrics.len() as f64)
+        };
+        let hematite = band(Mineral::Hematite)?;
+        [Mineral::Vitreous, Mineral::Ochreous].into_iter().find_map(|goethite| {
+            let own = band(goethite).filter(|&own| own < hematite)?;
+            Some(format!(
+                "hematite's iron band lies at {hematite:.0} nm, beyond the {own:.0} nm of {goethite} \
+                 goethite: are they swapped?"
+            ))
+        })
     }
 
     pub(super) fn unresolved_note(&self) -> Option<String> {

@@ -75,5 +75,5 @@ pub enum Error {
     Table(#[from] orelab_table::Error),
     /// A parameter is out of range, the model is damaged, or fitting was cancelled.
     #[error(transparent)]
-    Estimator(#[from] orelab_core::Error),
+    Core(#[from] orelab_core::Error),
 }

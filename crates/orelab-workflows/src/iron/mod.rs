@@ -26,6 +26,7 @@ mod leave_out;
 mod log;
 mod metrics;
 mod model;
+pub(crate) mod palette;
 mod paper_test;
 mod parameters;
 mod picking;

@@ -42,7 +42,7 @@ impl IronBoomerang {
         let inputs = BoomerangMetrics::table(&set.metrics);
         let training = Training::new(&inputs, &set.proportions)?;
         let folds = Splitter::k_fold(FOLDS).repeats(REPEATS).seed(self.seed).split(&training)?;
-        let rmse = on_each_fold(&folds, training.rows(), monitor, |fold| {
+        let rmse = on_each_fold(&folds, training.row_count(), monitor, |fold| {
             let (model, test) = (
                 self.forest().train(&training.select(&fold.train)?)?,
                 training.select(&fold.test)?,

@@ -54,7 +54,7 @@ impl IronStatus {
     }
 
     /// Whether the spectrum has proportions, of two minerals or three.
-    pub fn has_proportions(self) -> bool {
+    pub fn is_estimated(self) -> bool {
         matches!(self, Self::Ok | Self::PartlyResolved)
     }
 }

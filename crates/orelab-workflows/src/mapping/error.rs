@@ -37,7 +37,7 @@ pub enum Error {
     Model { path: PathBuf, cause: Box<dyn std::error::Error + Send + Sync> },
     /// A parameter is out of range.
     #[error(transparent)]
-    Parameter(#[from] orelab_core::Error),
+    Core(#[from] orelab_core::Error),
     /// The bands are not sound.
     #[error(transparent)]
     Spectra(#[from] orelab_spectra::Error),
@@ -49,5 +49,5 @@ pub enum Error {
     Report(#[from] orelab_report::Error),
     /// The picture or the report could not be written.
     #[error(transparent)]
-    Write(#[from] orelab_table::Error),
+    Table(#[from] orelab_table::Error),
 }

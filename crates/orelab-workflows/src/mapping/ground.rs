@@ -68,7 +68,7 @@ impl Ground {
         let published = image.sensor().filter(|name| name.starts_with("landsat"));
         let published = published.and_then(|name| name.parse::<Sensor>().ok());
         let found = image.bands().len();
-        let all = match (image.wavelengths_nm(), image.fwhm_nm(), &self.sensor) {
+        let all = match (image.wavelengths(), image.fwhm(), &self.sensor) {
             (Some(_), ..) if let Some(same) = published.filter(|s| s.bands.len() == found) => same,
             (Some(centres), Some(widths), _) if widths.iter().all(|&width| width > 0.0) => {
                 Sensor::gaussian(&centres, &widths)?

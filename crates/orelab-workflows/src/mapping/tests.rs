@@ -55,7 +55,7 @@ const WAVELENGTHS: &str = "443,482,561.4,654.6,864.7,1608.9,2200.7";
 
 fn gain_model(header: &str) -> Model {
     let fit = TableFit::new(["gain"]).features(header.split(','));
-    Model::Table(fit.regress(&soils(header), &Pls::new().components(1)).unwrap().model)
+    Model::Table(fit.regress(&soils(header), &Pls::new().components(1)).unwrap().model.into())
 }
 
 fn mapped(ground: &Ground, model: &Model, folder: &TempDir) -> Result<Array2<f64>> {
@@ -144,7 +144,7 @@ fn a_classifier_maps_the_number_of_its_class() {
         fit.features(["400:2400"]).classify(&soils(WAVELENGTHS), &RandomForestClassifier::new());
     let soils = Array2::from(vec![SOIL; 2]) * array![[0.8], [1.1]];
     let ground = write(folder.path(), landsat_bands(), &soils);
-    let values = mapped(&ground, &Model::Table(fitted.unwrap().model), &folder).unwrap();
+    let values = mapped(&ground, &Model::Table(fitted.unwrap().model.into()), &folder).unwrap();
     assert_eq!(values.column(0), array![0.0, 1.0]);
     assert!(values[[0, 1]] > 0.5 && values[[1, 2]] > 0.5);
 }
@@ -183,7 +183,7 @@ fn a_model_of_fine_bands_is_not_interpolated_from_broad_ones() {
     // Its own bands pass, though rounded and in another order.
     let fit = TableFit::new(["gain"]).features(["2201", "443", "865"]);
     let fitted = fit.regress(&soils("443,482,561,655,865,1609,2201"), &Pls::new().components(1));
-    let values = mapped(&ground, &Model::Table(fitted.unwrap().model), &folder).unwrap();
+    let values = mapped(&ground, &Model::Table(fitted.unwrap().model.into()), &folder).unwrap();
     assert_eq!(values.row(0), array![1.0, 1.0]);
 }
 

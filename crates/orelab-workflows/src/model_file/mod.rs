@@ -43,15 +43,16 @@ const HEADER_BYTES: usize = 16;
 /// let fitted = TableFit::new(["Fe"]).regress(&table, &RandomForest::new())?;
 /// let folder = tempfile::tempdir()?;
 /// let path = folder.path().join("fe.orelab");
-/// Model::Table(fitted.model).save(&path)?;
+/// Model::Table(fitted.model.into()).save(&path)?;
 /// assert!(matches!(Model::load(&path)?, Model::Table(model) if model.targets() == ["Fe"]));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Model {
     /// Any regressor or classifier, on named columns or wavelengths.
-    Table(TableModel),
+    Table(Box<TableModel>),
     /// Ore-body domains, for new samples and blocks.
     Domains(Box<SavedDomains>),
     /// Proportions of hematite and goethites, from spectra on any bands.

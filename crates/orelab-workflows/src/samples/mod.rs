@@ -26,9 +26,10 @@ pub struct Variable {
 }
 
 impl Variable {
-    /// The repairs, if any number was changed.
+    /// The repairs, if any number was changed or is negative.
     pub(crate) fn note(&self) -> Option<String> {
-        (self.repairs.changed() > 0).then(|| format!("{}: {}", self.name, self.repairs))
+        (self.repairs.changed() + self.repairs.negatives_kept > 0)
+            .then(|| format!("{}: {}", self.name, self.repairs))
     }
 }
 
@@ -65,14 +66,9 @@ impl Samples {
         values: Array2<f64>,
         names: &[impl AsRef<str>],
     ) -> orelab_core::Result<Self> {
-        use orelab_core::Error::{ColumnCount, RowCount};
-        let (what, (rows, columns)) = ("values", values.dim());
-        if rows != points.nrows() {
-            return Err(RowCount { what, expected: points.nrows(), found: rows });
-        }
-        if columns != names.len() {
-            return Err(ColumnCount { what, expected: names.len(), found: columns });
-        }
+        orelab_core::Error::require_rows("values", points.nrows(), values.nrows())?;
+        orelab_core::Error::require_columns("values", names.len(), values.ncols())?;
+        let count = points.nrows();
         let variable = |name: &str| Variable {
             name: name.to_owned(),
             levels: None,
@@ -84,14 +80,14 @@ impl Samples {
             values,
             variables: names.iter().map(|name| variable(name.as_ref())).collect(),
             holes: None,
-            rows: (0..rows).collect(),
+            rows: (0..count).collect(),
             unvalued_rows: Vec::new(),
             unlocated_rows: Vec::new(),
         })
     }
 
     /// The number of samples.
-    pub fn count(&self) -> usize {
+    pub fn row_count(&self) -> usize {
         self.points.nrows()
     }
 
@@ -107,7 +103,7 @@ impl Samples {
 
     /// Drops the samples whose first value is below `cutoff`, and returns how many they were.
     pub fn drop_below(&mut self, cutoff: f64) -> usize {
-        let (values, before) = (self.first_values(), self.count());
+        let (values, before) = (self.first_values(), self.row_count());
         let kept: Vec<usize> = (0..values.len()).filter(|&at| values[at] >= cutoff).collect();
         self.points = self.points.select(Axis(0), &kept);
         self.values = self.values.select(Axis(0), &kept);
@@ -133,7 +129,7 @@ impl Samples {
     /// What was read, left out and repaired, a line each.
     pub fn notes(&self) -> Vec<String> {
         let holes = self.holes.as_ref().map(|holes| format!(", holes: {}", holes.names.len()));
-        let (count, dimensions) = (self.count(), self.points.ncols());
+        let (count, dimensions) = (self.row_count(), self.points.ncols());
         let mut notes =
             vec![format!("samples: {count} in {dimensions}-D{}", holes.unwrap_or_default())];
         for (rows, lack) in

@@ -1,7 +1,7 @@
 use ndarray::{Array1, Array2, Axis};
 use orelab_table::{
-    AssayRules, Assays, Column, ColumnNames, Error, Negatives, Repairs, Result, Role, Table,
-    is_missing,
+    AssayRules, Assays, Column, ColumnNames, Error, LengthUnit, Negatives, Repairs, Result, Role,
+    Table, is_missing, length_unit_in,
 };
 use serde::{Deserialize, Serialize};
 
@@ -70,13 +70,13 @@ impl SampleReader {
     }
 
     /// The same reader for another table, which may have the usual names instead of those given.
-    pub fn for_table(&self, table: &Table) -> Self {
+    pub(crate) fn for_table(&self, table: &Table) -> Self {
         self.clone().columns(self.columns.present_in(table))
     }
 
     /// Takes a table with `from` and `to` but no x column as a log. Its holes are laid end to end
     /// down the y axis, well apart, so that a sample's only neighbours are in its own hole.
-    pub fn allow_depths_alone(self) -> Self {
+    pub(crate) fn allow_depths_alone(self) -> Self {
         Self { allows_depths_alone: true, ..self }
     }
 
@@ -106,6 +106,14 @@ impl SampleReader {
         if self.allows_depths_alone && self.has_depths_alone(table) {
             return self.points_down_holes(table);
         }
+        let has = |role| self.columns.find(table, role).is_ok_and(|column| column.is_some());
+        if has(Role::Hole) && self.has_depths_alone(table) {
+            let problem =
+                "it has depths but no x and y: place its intervals with `orelab composite`, \
+                           or name the coordinates (--columns x=NAME,y=NAME)"
+                    .to_owned();
+            return Err(Error::File { file: table.file().to_owned(), problem });
+        }
         let mut axes = vec![self.columns.require(table, Role::X)?];
         axes.push(self.columns.require(table, Role::Y)?);
         axes.extend(self.columns.find(table, Role::Z)?);
@@ -117,11 +125,19 @@ impl SampleReader {
         Ok(Array2::from_shape_fn((table.row_count(), axes.len()), |(row, axis)| axes[axis][row]))
     }
 
+    /// The unit that the headers of the coordinates state, or else a `length_unit` column.
+    pub fn length_unit(&self, table: &Table) -> Option<LengthUnit> {
+        let stated = |role| self.columns.find(table, role).ok()??.length_unit();
+        let recorded = || length_unit_in(table.find("length_unit")?.texts().next()?);
+        [Role::X, Role::Y, Role::Z].into_iter().find_map(stated).or_else(recorded)
+    }
+
     /// The samples of the variables with these names.
     ///
     /// # Errors
     /// If a column is absent, a cell unreadable, or a hole unnamed; if no row has both a position
-    /// and a value; or if the coordinates are only the collars'.
+    /// and a value; or if the coordinates of intervals are only the collars', or lack a z that is
+    /// not said to be absent.
     pub fn read(&self, table: &Table, names: &[impl AsRef<str>]) -> Result<Samples> {
         let refuse = |problem: String| Error::File { file: table.file().to_owned(), problem };
         let points = self.points(table)?;
@@ -159,7 +175,15 @@ impl SampleReader {
             unvalued_rows,
             unlocated_rows,
         };
-        if matches!(self.columns.find(table, Role::From), Ok(Some(_))) && are_at_collars(&samples) {
+        let has_depths = matches!(self.columns.find(table, Role::From), Ok(Some(_)));
+        let share_holes =
+            samples.holes.as_ref().is_some_and(|it| it.names.len() < it.numbers.len());
+        let is_named = self.columns.given().any(|(role, _)| role == Role::Z);
+        if has_depths && share_holes && !is_named && !self.has_depths_alone(table) {
+            // In 2-D, all the intervals of a hole would be averaged into one.
+            self.columns.require(table, Role::Z)?;
+        }
+        if has_depths && are_at_collars(&samples) {
             let problem = "all the intervals of each hole have the same x, y and z, as collars do: \
                            place them down the holes first, with `orelab composite`";
             return Err(refuse(problem.to_owned()));
@@ -238,6 +262,6 @@ fn are_at_collars(samples: &Samples) -> bool {
     };
     let mut firsts = vec![None; holes.names.len()];
     let mut placed = samples.points.outer_iter().zip(&holes.numbers);
-    firsts.len() < samples.count()
+    firsts.len() < samples.row_count()
         && placed.all(|(point, &hole)| *firsts[hole].get_or_insert(point) == point)
 }

@@ -107,9 +107,9 @@ impl Deposit {
             holes.push(Hole { name, trajectory, length: Some(length) });
             surveys.push(stations);
         }
-        let mut table = Intervals::new("simulated assays", rows).category("rock", rocks);
+        let mut table = Intervals::new("simulated assays", rows).with_category("rock", rocks);
         for (column, name) in ["Cu", "Au", "S"].into_iter().enumerate() {
-            table = table.assay(name, assays.iter().map(|values| values[column]));
+            table = table.with_assay(name, assays.iter().map(|values| values[column]));
         }
         Ok(Drilling { drillholes: Drillholes::new(holes, vec![table])?, surveys, geology })
     }
@@ -119,11 +119,6 @@ impl Drilling {
     /// The true `Cu`, `Au` and `S` at a place, without laboratory error.
     pub fn true_grades(&self, place: [f64; 3]) -> [f64; 3] {
         self.geology.at(place).1
-    }
-
-    /// The true rock at a place: `cover`, `ore`, `halo` or `host`.
-    pub fn true_rock(&self, place: [f64; 3]) -> &'static str {
-        self.geology.at(place).0
     }
 
     /// Writes `collar.csv`, `survey.csv` and `assay.csv` into a folder that exists.

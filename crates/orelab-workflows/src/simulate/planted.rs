@@ -14,6 +14,7 @@ const WAVES: usize = 16;
 /// How planted domains lie.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Layout {
     /// Gently folded layers of equal thickness.
     Layers,

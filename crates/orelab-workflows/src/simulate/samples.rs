@@ -29,11 +29,11 @@ impl Deposit {
 
         let mut covariates = Covariates::new();
         for (name, values) in all.assay_names.iter().zip(grades.columns()).skip(1) {
-            covariates = covariates.assay(name, values.iter().copied());
+            covariates = covariates.with_assay(name, values.iter().copied());
         }
         for category in &all.categories {
             let classes = rows.iter().map(|&row| category.codes[row].map(|code| code as usize));
-            covariates = covariates.class(&category.name, classes);
+            covariates = covariates.with_category(&category.name, classes);
         }
         (samples.rows, samples.unvalued_rows) = (rows, unassayed);
         Ok((samples, covariates))

@@ -4,7 +4,7 @@ use orelab_spectra::{Quantity, Sensor, Spectra, could_be_fractions};
 use serde::{Deserialize, Serialize};
 
 use super::{Error, Result};
-use crate::calibration::BandMap;
+use crate::band_map::BandMap;
 
 /// The bands and the scale of the spectra that a model was fitted on.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -46,7 +46,7 @@ impl Bands {
         let BandMap { resampler, uncovered } =
             BandMap::new(spectra.wavelengths(), &Sensor::points(&ascending))?;
         if let Some(&first) = uncovered.first() {
-            return Err(Error::Uncovered { count: uncovered.len(), first_nm: ascending[first] });
+            return Err(Error::NotCovered { count: uncovered.len(), first_nm: ascending[first] });
         }
         let values = resampler.apply(spectra.values())?;
         if ascending == self.wavelengths {

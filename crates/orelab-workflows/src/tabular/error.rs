@@ -15,7 +15,7 @@ pub enum Error {
     Spectra(#[from] orelab_spectra::Error),
     /// The estimator failed.
     #[error(transparent)]
-    Estimator(#[from] orelab_core::Error),
+    Core(#[from] orelab_core::Error),
     /// A name, key or value of a [`Recipe`](super::Recipe) is not one that is known.
     #[error("{0}")]
     Recipe(String),
@@ -35,7 +35,7 @@ pub enum Error {
         "the spectra lack {count} of the model's bands, or are too coarse there; the first is at \
          {first_nm} nm"
     )]
-    Uncovered {
+    NotCovered {
         /// The bands that they lack.
         count: usize,
         /// The first of them.

@@ -61,7 +61,7 @@ struct Inputs {
 
 impl<'a> TableFit<'a> {
     /// Learns these columns from every other numeric one, but for names of samples and holes, row
-    /// numbers, and the sampled lengths of composites.
+    /// numbers, and the `from`, `to` and sampled lengths of intervals.
     pub fn new(targets: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { targets: targets.into_iter().map(Into::into).collect(), ..Self::default() }
     }
@@ -88,8 +88,8 @@ impl<'a> TableFit<'a> {
     }
 
     /// The unit of the spectra, if the features are wavelengths.
-    pub fn unit(self, unit: Option<Unit>) -> Self {
-        Self { unit, ..self }
+    pub fn unit(self, unit: impl Into<Option<Unit>>) -> Self {
+        Self { unit: unit.into(), ..self }
     }
 
     /// Where to report progress.
@@ -144,7 +144,7 @@ impl<'a> TableFit<'a> {
     }
 
     /// Fits a classifier to the one target, each of whose distinct texts is a class. Letter case
-    /// does not tell classes apart, and the first spelling is kept. Among numbers, a missing code
+    /// does not tell classes apart, and the commonest spelling is kept. Among numbers, a missing code
     /// is no class.
     ///
     /// # Errors
@@ -210,8 +210,9 @@ impl<'a> TableFit<'a> {
             let z = find(Role::Z)?.filter(|z| z.is_numeric());
             features.extend([x, y].into_iter().chain(z).filter(|axis| !is_target(axis)));
         } else if self.features.is_empty() {
-            let holes = find(Role::Hole)?.map(Column::index);
-            let others = table.columns().filter(|c| !is_target(c) && Some(c.index()) != holes);
+            let along_holes = [find(Role::Hole)?, find(Role::From)?, find(Role::To)?];
+            let others =
+                table.columns().filter(|c| !is_target(c) && !along_holes.contains(&Some(*c)));
             features.extend(others.filter(|&column| {
                 !is_label(column) && !is_sampled_length(column) && column.is_numeric()
             }));

@@ -34,6 +34,7 @@ pub struct TableModel {
 /// The estimator inside a [`TableModel`].
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Predictor {
     /// One model for all the targets, or one for each.
     Regressors(Vec<Box<dyn FittedRegressor>>),
@@ -48,6 +49,7 @@ pub enum Predictor {
 
 /// What a [`TableModel`] says of some rows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Answers {
     /// A column per target; for a classifier, the probability of each class.
     pub prediction: Prediction,

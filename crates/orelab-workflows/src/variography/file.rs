@@ -12,7 +12,7 @@ const MAX_BYTES: u64 = 1 << 20;
 /// Why a variogram could not be loaded or saved.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-pub enum FileError {
+pub enum Error {
     /// The file could not be read.
     #[error(
         "cannot read {}: {cause}. A variogram is a saved file, or text such as \
@@ -61,14 +61,14 @@ pub enum FileError {
 /// assert_eq!(load(&path)?, model);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn load(spec: impl AsRef<Path>) -> Result<Variogram, FileError> {
+pub fn load(spec: impl AsRef<Path>) -> Result<Variogram, Error> {
     let path = spec.as_ref().to_owned();
     if let Some(text) = path.to_str().filter(|text| text.contains('(') && !path.exists()) {
         return Ok(text.parse()?);
     }
     match read_text(&path, MAX_BYTES) {
-        Ok(text) => text.parse().map_err(|cause| FileError::Content { path, cause }),
-        Err(cause) => Err(FileError::Read { path, cause }),
+        Ok(text) => text.parse().map_err(|cause| Error::Content { path, cause }),
+        Err(cause) => Err(Error::Read { path, cause }),
     }
 }
 
@@ -76,11 +76,11 @@ pub fn load(spec: impl AsRef<Path>) -> Result<Variogram, FileError> {
 ///
 /// # Errors
 /// If the file cannot be written.
-pub fn save(model: &Variogram, path: impl AsRef<Path>) -> Result<(), FileError> {
+pub fn save(model: &Variogram, path: impl AsRef<Path>) -> Result<(), Error> {
     let write = || {
         let mut file = AtomicFile::create(&path)?;
         writeln!(file, "{model}")?;
         file.commit()
     };
-    write().map_err(|cause| FileError::Write { path: path.as_ref().to_owned(), cause })
+    write().map_err(|cause| Error::Write { path: path.as_ref().to_owned(), cause })
 }

@@ -3,5 +3,5 @@
 mod file;
 mod study;
 
-pub use file::{FileError, load, save};
-pub use study::{Fitting, Study, Variograms, write_map};
+pub use file::{Error, load, save};
+pub use study::{Findings, Fitting, Study, write_map};

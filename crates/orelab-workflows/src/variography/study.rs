@@ -15,6 +15,7 @@ use crate::samples::Samples;
 /// How a [`Study`] finds its model.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Fitting {
     /// From the samples, whatever the lags.
     Automatic(AutomaticFit),
@@ -33,7 +34,7 @@ pub struct Study {
 /// The result of a [`Study`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Variograms {
+pub struct Findings {
     /// One for each direction, or one in all.
     pub experimental: Vec<ExperimentalVariogram>,
     /// The model, if one was asked for.
@@ -62,7 +63,7 @@ impl Study {
     ///
     /// # Errors
     /// Those of [`Lags::estimate`] and of the fit.
-    pub fn run(&self, samples: &Samples, monitor: Monitor<'_>) -> Result<Variograms> {
+    pub fn run(&self, samples: &Samples, monitor: Monitor<'_>) -> Result<Findings> {
         let training = samples.training()?.with_monitor(monitor);
         let mut each: Vec<Lags> = self.directions.iter().map(|&d| self.lags.direction(d)).collect();
         if each.is_empty() {
@@ -93,11 +94,11 @@ impl Study {
             }
         };
         notes.extend(model.iter().map(|model| format!("model: {model}")));
-        Ok(Variograms { experimental, model, notes })
+        Ok(Findings { experimental, model, notes })
     }
 }
 
-impl Variograms {
+impl Findings {
     /// Writes a row per bin: `lower, upper, distance, gamma, pairs`; then `azimuth, dip` if there
     /// are directions; then `model`, unless it depends on a direction and there is none.
     ///

@@ -53,7 +53,7 @@ impl Library {
             let collection = options.read(sources, context)?;
             files.extend(collection.files);
             endmembers = match mineral {
-                Some(mineral) => endmembers.with(mineral, &collection.sets)?,
+                Some(mineral) => endmembers.with_mineral(mineral, &collection.sets)?,
                 None => endmembers.with_others(&collection.sets)?,
             };
             if let Some(mineral) = mineral.filter(|&mineral| endmembers.names(mineral).is_empty()) {
@@ -63,6 +63,7 @@ impl Library {
         if let left_out @ 1.. = endmembers.not_rock() {
             context.note(format_args!("left out {left_out} spectra that the core scanner masks"));
         }
+        endmembers.order_note().into_iter().for_each(|note| context.note(note));
         Ok((endmembers, files))
     }
 

@@ -13,6 +13,7 @@ use orelab::workflows::block_model::{
 use orelab::workflows::samples::{SampleReader, Samples};
 
 use crate::context::{BadUsage, Context};
+use crate::samples_input::SamplesInput;
 
 /// Clap cannot gather the flags of a struct that flattens another.
 pub const FLAGS: [&str; 11] = [
@@ -72,7 +73,7 @@ pub struct Tonnage {
     /// In t/m³: a number, or a column of SAMPLES. Without it there are volumes but no tonnes
     #[arg(long, value_name = "VALUE|COL")]
     density: Option<String>,
-    /// The unit of the coordinates, for tonnes [default: m]
+    /// The unit of the coordinates, for tonnes [default: as the table states, or m]
     #[arg(long, value_name = "UNIT")]
     length_unit: Option<Unit>,
 }
@@ -85,12 +86,17 @@ impl Tonnage {
         context: &Context,
     ) -> Result<Option<(Density, LengthUnit)>> {
         let Some(text) = &self.density else { return Ok(None) };
-        let density = text
-            .parse()
-            .map_or_else(|_| measured_density(reader, table, text), Density::constant)?;
+        let density = match text.parse() {
+            Ok(density) => Density::constant(density)?,
+            Err(_) if text.replace(',', ".").parse::<f64>().is_ok() => {
+                return Err(BadUsage("write --density with a decimal point".into()).into());
+            }
+            Err(_) => measured_density(reader, table, text)?,
+        };
         let unit = match self.length_unit {
             Some(Unit::M) => LengthUnit::Metres,
             Some(Unit::Ft) => LengthUnit::Feet,
+            None if let Some(stated) = reader.length_unit(table) => stated,
             None => {
                 context.note(
                     "tonnes take the coordinates as metres: --length-unit ft if they are feet",
@@ -163,11 +169,12 @@ impl Blocks {
     pub fn model(
         &self,
         sides: Sides,
-        reader: &SampleReader,
+        input: &SamplesInput,
         table: &Table,
         samples: &Samples,
         context: &Context,
     ) -> Result<BlockModel> {
+        let reader = &input.reader();
         let (size, rotation) =
             (sides.for_samples(samples, "--blocks")?, self.rotation.unwrap_or(0.0));
         let grid = BlockGrid::covering(&samples.points, size, rotation, self.origin.as_deref())?;
@@ -180,7 +187,7 @@ impl Blocks {
                 )
                 .into());
             }
-            Some(path) => Some(read_surface(reader, &super::read_table(path, context)?)?),
+            Some(path) => Some(read_surface(reader, &input.options.read(path, context)?)?),
         };
         let mut model =
             BlockModel::new(grid).surface(surface).reach(self.max_distance.unwrap_or_default());

@@ -53,6 +53,7 @@ impl Args {
             Model::Domains(model) => domains::predict(&model, &self, context),
             Model::Calibration(model) => calibration::predict(&model, &self, context),
             Model::Iron(model) => iron::predict(&model, &self, context),
+            _ => anyhow::bail!("this kind of model cannot be applied by `predict`"),
         }
     }
 }

@@ -84,7 +84,7 @@ impl AutomaticFit {
     /// # Errors
     /// As [`fit`](Self::fit); if there are several targets; or cancellation.
     pub fn train(&self, samples: &Training<'_>) -> Result<Variogram> {
-        if let found @ ..2 = samples.rows() {
+        if let found @ ..2 = samples.row_count() {
             return Err(orelab_core::Error::TooFewRows { what: "a variogram", needed: 2, found });
         }
         check_magnitude("the largest value", &samples.targets())?;

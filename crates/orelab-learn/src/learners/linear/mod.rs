@@ -1,19 +1,15 @@
-//! Linear models, all but the logistic solved by smartcore, and the adapter for its other regressors.
+//! Linear regressions, solved by smartcore, and the adapter for its other regressors.
 //!
 //! smartcore is given only z-scores of full rank or of columns that vary, which steers it clear of
 //! the inputs that it refuses. The models keep plain coefficients, so it is not needed to predict.
 
 mod adapter;
-mod cross_entropy;
-mod lbfgs;
-mod logistic;
 mod regression;
 mod sparse;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use adapter::{Smartcore, SmartcoreModel};
-pub use logistic::{LogisticRegression, LogisticRegressionModel};
 use ndarray::{Array2, ArrayRef2, s};
 use orelab_core::{Error, Result};
 use orelab_numeric::failed;

@@ -213,7 +213,7 @@ impl LinearModel {
         let target_scores = ZScores::fit(&training.targets())?;
         let targets = target_scores.apply(&training.targets())?;
         let task = training.monitor().task("targets", targets.ncols());
-        let mut weights = Array2::zeros((scores.columns(), targets.ncols()));
+        let mut weights = Array2::zeros((scores.column_count(), targets.ncols()));
         for (mut weights, target) in weights.columns_mut().into_iter().zip(targets.columns()) {
             weights.assign(&solve(&target)?);
             task.advance(1)?;
@@ -234,7 +234,7 @@ impl LinearModel {
         let (rotated, axes) = principal_axes(&scores.apply(&training.features())?)?;
         Self::new(parameters, training, &scores, |target| {
             if axes.is_empty() {
-                return Ok(Array1::zeros(scores.columns()));
+                return Ok(Array1::zeros(scores.column_count()));
             }
             let weights = guarded(|| solve(&to_smartcore(&rotated)?, &target.to_vec()))?;
             Ok(axes.dot(&weights.column(0)))

@@ -5,11 +5,12 @@ use orelab_numeric::neighbours::{Metric, NeighbourIndex, Search};
 use serde::{Deserialize, Serialize};
 
 use super::{Averaging, Measured};
-use crate::learners::parameters::{builder, require_rows, require_some};
+use crate::learners::parameters::{builder, require_some};
 
 /// How much each of the nearest samples counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Weighting {
     /// All alike.
     #[default]
@@ -71,7 +72,7 @@ builder!(KnnClassifier(Knn) { neighbours: usize, weights: Weighting, metric: Met
 impl Knn {
     fn index(self, features: ArrayView2<'_, f64>) -> Result<NeighbourIndex> {
         require_some("neighbours", self.neighbours)?;
-        require_rows("KNN with this many neighbours", self.neighbours, features.nrows())?;
+        Error::require_enough("KNN with this many neighbours", self.neighbours, features.nrows())?;
         NeighbourIndex::new(&features, self.metric)
     }
 

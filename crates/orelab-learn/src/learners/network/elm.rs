@@ -143,7 +143,7 @@ impl ElmModel {
 #[typetag::serde(name = "elm")]
 impl FittedRegressor for ElmModel {
     fn feature_count(&self) -> usize {
-        self.layers.scores.columns()
+        self.layers.scores.column_count()
     }
 
     fn target_count(&self) -> usize {

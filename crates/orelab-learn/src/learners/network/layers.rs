@@ -81,7 +81,7 @@ impl Layers {
 
     pub fn validate(&self) -> Result<()> {
         self.scores.validate()?;
-        let mut width = self.scores.columns();
+        let mut width = self.scores.column_count();
         self.hidden.iter().chain([&self.output]).try_for_each(|layer| {
             let joined = std::mem::replace(&mut width, layer.outputs()) == layer.inputs();
             Error::require_intact(joined, "its layers do not join")?;

@@ -13,7 +13,7 @@ pub use perceptron::{
 };
 pub use radial::{RbfNetwork, RbfNetworkModel};
 
-use super::parameters::{require_up_to, require_within};
+use super::parameters::require_up_to;
 
 const MAX_HIDDEN: usize = 8192;
 /// The most numbers in one matrix of weights or of hidden outputs: 2 GiB.
@@ -23,5 +23,10 @@ const MAX_VALUES: usize = 1 << 28;
 fn require_hidden(hidden: usize, others: usize) -> orelab_core::Result<()> {
     require_up_to("hidden", hidden, MAX_HIDDEN)?;
     let size = hidden.saturating_mul(others);
-    require_within("the size of the hidden layer's matrix", size, MAX_VALUES, "use fewer units")
+    orelab_core::Error::require_within(
+        "the size of the hidden layer's matrix",
+        size,
+        MAX_VALUES,
+        "use fewer units",
+    )
 }

@@ -144,7 +144,7 @@ impl NeuralNetworkModel {
 #[typetag::serde(name = "neural_network")]
 impl FittedRegressor for NeuralNetworkModel {
     fn feature_count(&self) -> usize {
-        self.layers.scores.columns()
+        self.layers.scores.column_count()
     }
 
     fn target_count(&self) -> usize {
@@ -187,7 +187,7 @@ impl NeuralNetworkClassifierModel {
 #[typetag::serde(name = "neural_network_classifier")]
 impl FittedClassifier for NeuralNetworkClassifierModel {
     fn feature_count(&self) -> usize {
-        self.layers.scores.columns()
+        self.layers.scores.column_count()
     }
 
     fn class_count(&self) -> usize {

@@ -49,7 +49,7 @@ impl Regressor for RbfNetwork {
     type Model = RbfNetworkModel;
 
     fn train(&self, training: &Training<'_>) -> Result<RbfNetworkModel> {
-        require_hidden(self.hidden, training.rows())?;
+        require_hidden(self.hidden, training.row_count())?;
         require_positive("width", self.width)?;
         if let Tuned::Fixed(ridge) = self.ridge {
             require_positive("ridge", ridge)?;
@@ -101,7 +101,7 @@ impl RbfNetworkModel {
 #[typetag::serde(name = "rbf_network")]
 impl FittedRegressor for RbfNetworkModel {
     fn feature_count(&self) -> usize {
-        self.scores.columns()
+        self.scores.column_count()
     }
 
     fn target_count(&self) -> usize {
@@ -114,7 +114,7 @@ impl FittedRegressor for RbfNetworkModel {
 
     fn validate(&self) -> Result<()> {
         self.scores.validate()?;
-        let joined = self.scores.columns() == self.expansion.inputs();
+        let joined = self.scores.column_count() == self.expansion.inputs();
         Error::require_intact(joined, "its scaling and its centres disagree")?;
         self.expansion.validate()
     }

@@ -68,7 +68,7 @@ fn add_components<'a>(
     task: &Task<'_>,
 ) -> Result<Vec<Fit<'a>>> {
     let features = training.features();
-    let mut membership = Array2::<f64>::zeros((training.rows(), folds.len()));
+    let mut membership = Array2::<f64>::zeros((training.row_count(), folds.len()));
     for (index, fold) in folds.iter().enumerate() {
         fold.train.iter().for_each(|&row| membership[[row, index]] += 1.0);
     }

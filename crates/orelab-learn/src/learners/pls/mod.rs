@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use self::components::fit_folds;
 use super::affine::Affine;
-use super::parameters::{Tuned, builder, require_rows, require_up_to, require_within};
+use super::parameters::{Tuned, builder, require_up_to};
 
 const MAX_COMPONENTS: usize = 1000;
 /// Folds that share a pass over the features.
@@ -37,7 +37,7 @@ const MAX_PREDICTIONS: usize = 1 << 28;
 #[non_exhaustive]
 pub struct Pls {
     /// The number of components, from 1 to 1,000. By default it is chosen. Data of lower rank get
-    /// fewer, since the rest would add nothing: see [`PlsModel::components`].
+    /// fewer, since the rest would add nothing: see [`PlsModel::component_count`].
     pub components: Tuned<usize>,
     /// The most components that cross-validation tries. Default 20.
     pub max_components: usize,
@@ -99,17 +99,12 @@ impl Pls {
     ) -> Result<PlsCrossValidation> {
         let (count, targets) = (self.max_components, training.targets());
         require_up_to("max_components", count, MAX_COMPONENTS)?;
-        for Fold { train, test } in folds {
-            require_rows("a fold's training part", 1, train.len())?;
-            let (last, rows) =
-                (train.iter().chain(test).fold(0, |a, &b| b.max(a)), training.rows());
-            Error::require(last < rows, "a fold's row", last, format_args!("below {rows}"))?;
-        }
+        folds.iter().try_for_each(|fold| fold.check(training.row_count()))?;
         let rows: Vec<usize> = folds.iter().flat_map(|fold| &fold.test).copied().collect();
-        require_rows("the folds' held-out part", 1, rows.len())?;
+        Error::require_enough("the folds' held-out part", 1, rows.len())?;
         let size = rows.len().saturating_mul(count * targets.ncols());
         let advice = "lower max_components";
-        require_within("the number of held-out predictions", size, MAX_PREDICTIONS, advice)?;
+        Error::require_within("the number of held-out predictions", size, MAX_PREDICTIONS, advice)?;
 
         let task = training.monitor().task("components of folds", count * folds.len());
         let mut parts = Vec::new();
@@ -139,13 +134,13 @@ impl Regressor for Pls {
     type Model = PlsModel;
 
     fn train(&self, training: &Training<'_>) -> Result<PlsModel> {
-        require_rows("partial least squares", 2, training.rows())?;
+        Error::require_enough("partial least squares", 2, training.row_count())?;
         let (count, cross_validated_rmse) = match self.components {
             Tuned::Fixed(count) => (count, None),
             Tuned::Auto => self.choose_components(training).map(|cv| (cv.best, Some(cv.rmse)))?,
         };
         require_up_to("components", count, MAX_COMPONENTS)?;
-        let all = [Fold { train: (0..training.rows()).collect(), test: Vec::new() }];
+        let all = [Fold { train: (0..training.row_count()).collect(), test: Vec::new() }];
         let task = training.monitor().task("components", count);
         let fit = &fit_folds(training, &all, self.scale, count, &task)?[0];
         Ok(PlsModel {
@@ -175,7 +170,7 @@ impl PlsModel {
     }
 
     /// The components in use: 0 if the features or the targets are all constant.
-    pub fn components(&self) -> usize {
+    pub fn component_count(&self) -> usize {
         self.components
     }
 

@@ -7,7 +7,7 @@ use super::pairs::Weight;
 use super::solver::solve;
 use super::{Gamma, SvmKernel};
 use crate::learners::kernel::Expansion;
-use crate::learners::parameters::{Convergence, builder, require_within};
+use crate::learners::parameters::{Convergence, builder};
 
 /// The number of machines grows with the square of this.
 const MAX_PRESENT_CLASSES: usize = 256;
@@ -80,7 +80,7 @@ impl Classifier for SvmClassifier {
         classes.iter().enumerate().for_each(|(row, &class)| members[class].push(row));
         let present: Vec<usize> = (0..members.len()).filter(|&c| !members[c].is_empty()).collect();
         let advice = "merge rare classes, or use another classifier";
-        require_within("the number of classes", present.len(), MAX_PRESENT_CLASSES, advice)?;
+        Error::require_within("the number of classes", present.len(), MAX_PRESENT_CLASSES, advice)?;
 
         let pairs: Vec<[usize; 2]> = (present.iter().enumerate())
             .flat_map(|(at, &lower)| present[at + 1..].iter().map(move |&higher| [lower, higher]))

@@ -46,12 +46,12 @@ pub enum Gamma {
     Auto,
     /// This value, above 0.
     #[serde(untagged)]
-    Value(f64),
+    Fixed(f64),
 }
 
 impl From<f64> for Gamma {
     fn from(value: f64) -> Self {
-        Self::Value(value)
+        Self::Fixed(value)
     }
 }
 
@@ -59,7 +59,7 @@ impl Gamma {
     fn value(self, features: &ArrayRef2<f64>) -> Result<f64> {
         let columns = features.ncols() as f64;
         match self {
-            Self::Value(gamma) => require_positive("gamma", gamma).map(|()| gamma),
+            Self::Fixed(gamma) => require_positive("gamma", gamma).map(|()| gamma),
             Self::Auto => Ok(1.0 / columns),
             Self::Scale => {
                 let variance = features.var(0.0);

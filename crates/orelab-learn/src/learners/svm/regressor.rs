@@ -73,7 +73,7 @@ impl Regressor for Svr {
         let (features, target) = (training.features(), training.single_target()?.to_owned());
         let shared = SvmClassifier { c, kernel, gamma, degree, coef0, tolerance, max_iterations };
         let (kernel, goal) = shared.prepare(&features, epsilon)?;
-        let weights = vec![Weight { value: 0.0, lowest: -c, highest: c }; training.rows()];
+        let weights = vec![Weight { value: 0.0, lowest: -c, highest: c }; training.row_count()];
         let task = training.monitor().task("solver steps", max_iterations);
         let (machine, convergence) = solve(kernel, &features, target, weights, goal, &task)?;
         Ok(SvrModel { parameters: *self, machine, convergence })

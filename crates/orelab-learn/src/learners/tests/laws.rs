@@ -104,7 +104,7 @@ proptest! {
     fn squared_vip_averages_one(seed: u64, scale: bool, count in 1..8_usize) {
         let (x, y) = simulated(seed, 20, 6);
         let model = Pls::new().components(count).scale(scale).fit(&x, &y).unwrap();
-        prop_assert_eq!(model.components(), count.min(6));
+        prop_assert_eq!(model.component_count(), count.min(6));
         assert_abs_diff_eq!(model.vip().pow2().mean().unwrap(), 1.0, epsilon = 1e-12);
         let by_hand = x.dot(&model.coefficients()) + model.intercepts();
         assert_abs_diff_eq!(by_hand, model.predict(&x).unwrap().values, epsilon = 1e-12);
@@ -159,7 +159,7 @@ fn pls_stops_at_the_rank_of_the_features() {
     let (factors, y) = simulated(2, 30, 3);
     let x = factors.dot(&simulated(3, 3, 50).0);
     let [enough, surplus] = [3, 20].map(|count| Pls::new().components(count).fit(&x, &y).unwrap());
-    assert_eq!(surplus.components(), 3);
+    assert_eq!(surplus.component_count(), 3);
     assert_eq!(surplus.coefficients(), enough.coefficients());
 }
 
@@ -228,4 +228,12 @@ fn a_fixed_ridge_gives_the_elm_that_choosing_it_gave() {
     let fixed = crate::Elm::new().hidden(20).ridge(chosen.ridges()[0]).fit(&x, &y).unwrap();
     let [chosen, fixed] = [chosen, fixed].map(|model| model.predict(&x).unwrap().values);
     assert!(chosen.abs_diff_eq(&fixed, 1e-8));
+}
+
+#[test]
+fn pls_refuses_folds_that_train_on_their_held_out_rows() {
+    let (x, y) = simulated(0, 6, 2);
+    let leaking = orelab_validation::Fold { train: vec![0, 1, 2, 3], test: vec![3, 4] };
+    let refusal = Pls::new().cross_validate(&Training::new(&x, &y).unwrap(), &[leaking]);
+    assert!(refusal.unwrap_err().to_string().contains("a held-out row is 3"));
 }

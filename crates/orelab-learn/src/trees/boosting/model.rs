@@ -69,11 +69,11 @@ impl GradientBoosting {
         training: &Training<'_>,
         level: Level,
     ) -> Result<GradientBoostingModel> {
-        let hold_out = Splitter::hold_out(self.validation_fraction).seed(self.seed);
+        let hold_out = Splitter::hold_out(self.validation_share).seed(self.seed);
         let fold =
             if self.early_stopping.is_some() { hold_out.split(training)?.pop() } else { None };
         let binned = Binned::new(training.features(), self.max_bins);
-        let all = Vec::from_iter(0..training.rows());
+        let all = Vec::from_iter(0..training.row_count());
         let (mut targets, mut importances) = (Vec::new(), vec![0.0; binned.edges.len()]);
         for target in training.targets().columns() {
             let mut count = self.trees;

@@ -56,7 +56,7 @@ pub struct GradientBoosting {
     pub(super) drop_rate: f64,
     pub(super) skip_drop: f64,
     pub(super) early_stopping: Option<usize>,
-    pub(super) validation_fraction: f64,
+    pub(super) validation_share: f64,
     pub(super) seed: u64,
 }
 
@@ -77,7 +77,7 @@ impl Default for GradientBoosting {
             drop_rate: 0.1,
             skip_drop: 0.0,
             early_stopping: None,
-            validation_fraction: 0.2,
+            validation_share: 0.2,
             seed: 0,
         }
     }
@@ -166,8 +166,8 @@ impl GradientBoosting {
     }
 
     /// The share that early stopping holds out, between 0 and 1. Default 0.2.
-    pub fn validation_fraction(self, validation_fraction: f64) -> Self {
-        Self { validation_fraction, ..self }
+    pub fn validation_share(self, validation_share: f64) -> Self {
+        Self { validation_share, ..self }
     }
 
     /// The seed of subsampling, dropping, holding out and ties between features. Default 0.
@@ -205,13 +205,8 @@ impl GradientBoosting {
         for (name, value) in [("drop_rate", self.drop_rate), ("skip_drop", self.skip_drop)] {
             Error::require((0.0..=1.0).contains(&value), name, value, "from 0 to 1")?;
         }
-        let share = self.validation_fraction;
-        Error::require(
-            share > 0.0 && share < 1.0,
-            "validation_fraction",
-            share,
-            "between 0 and 1",
-        )?;
+        let share = self.validation_share;
+        Error::require(share > 0.0 && share < 1.0, "validation_share", share, "between 0 and 1")?;
         Error::require(self.early_stopping != Some(0), "early_stopping", 0, "at least 1")
     }
 }

@@ -192,7 +192,7 @@ fn a_bad_parameter_is_named() {
         (new().subsample(f64::NAN), "subsample"),
         (new().lambda(-1.0), "lambda"),
         (new().drop_rate(1.5), "drop_rate"),
-        (new().validation_fraction(1.0), "validation_fraction"),
+        (new().validation_share(1.0), "validation_share"),
         (new().early_stopping(0), "early_stopping"),
     ] {
         let result = boosting.fit(&x, &y);

@@ -75,7 +75,10 @@ impl<K: Kind> ForestModel<K> {
         let out_of_bag = parameters.out_of_bag.then(|| -> Result<_> {
             let (rows, means) =
                 out_of_bag::predictions(&trees, parameters.seed, features, outputs)?;
-            Ok(OutOfBag { score: score(&rows, means)?, unscored: training.rows() - rows.len() })
+            Ok(OutOfBag {
+                score: score(&rows, means)?,
+                unscored: training.row_count() - rows.len(),
+            })
         });
         let out_of_bag = out_of_bag.transpose()?;
         let samples = parameters.keep_samples.then(|| KeptSamples::new(features, targets));
@@ -157,7 +160,7 @@ impl Classifier for RandomForestClassifier {
 
     fn train(&self, training: &Training<'_, Labels<'_>>) -> Result<Self::Model> {
         Error::require(!self.keep_samples, "keep_samples", true, "false in a classifier")?;
-        let (classes, shape) = (training.classes(), (training.rows(), training.class_count()));
+        let (classes, shape) = (training.classes(), (training.row_count(), training.class_count()));
         let (size, limit) = (shape.0.saturating_mul(shape.1), MAX_CLASS_CELLS);
         if size > limit {
             let advice = "number the classes from 0 without gaps, or merge rare ones";

@@ -117,7 +117,7 @@ pub enum MaxFeatures {
     Count(usize),
     /// This share of them, above 0 and at most 1, rounded down.
     #[serde(untagged)]
-    Fraction(f64),
+    Share(f64),
 }
 
 impl MaxFeatures {
@@ -130,7 +130,7 @@ impl MaxFeatures {
                 Error::require(count >= 1, "max_features", count, "at least 1")?;
                 count
             }
-            Self::Fraction(share) => {
+            Self::Share(share) => {
                 let allowed = "a whole number, or a fraction above 0 and at most 1";
                 Error::require(share > 0.0 && share <= 1.0, "max_features", share, allowed)?;
                 (share * features as f64) as usize

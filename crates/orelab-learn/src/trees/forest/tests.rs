@@ -213,7 +213,7 @@ fn quantiles_cover_their_share_and_survive_saving() {
 fn a_saved_forest_is_compact_and_keeps_its_parameters() {
     for width in [3, 300] {
         let (x, y) = (uniform(0, 400, width), uniform(1, 400, 1));
-        let forest = ExtraTrees::new().trees(10).max_features(MaxFeatures::Fraction(0.1)).seed(4);
+        let forest = ExtraTrees::new().trees(10).max_features(MaxFeatures::Share(0.1)).seed(4);
         let model = forest.fit(&x, &y).unwrap();
         let bytes = to_bytes(&model).unwrap();
         assert!(bytes.len() < 21 * model.leaf_count());
@@ -233,7 +233,7 @@ fn parameters_are_read_by_name() {
     );
     assert_eq!(read(r#"{"max_features": "sqrt"}"#), with(MaxFeatures::Sqrt));
     assert_eq!(read(r#"{"max_features": 1}"#), with(MaxFeatures::Count(1)));
-    assert_eq!(read(r#"{"max_features": 1.0}"#), with(MaxFeatures::Fraction(1.0)));
+    assert_eq!(read(r#"{"max_features": 1.0}"#), with(MaxFeatures::Share(1.0)));
     assert!(read(r#"{"max_features": "half"}"#).unwrap_err().contains("sqrt, log2"));
     assert!(read(r#"{"depth": 3}"#).unwrap_err().contains("max_depth"));
 }
@@ -249,7 +249,7 @@ fn a_bad_parameter_is_named() {
         (new().min_samples_split(1), "min_samples_split"),
         (new().min_samples_leaf(0), "min_samples_leaf"),
         (new().max_features(MaxFeatures::Count(0)), "max_features"),
-        (new().max_features(MaxFeatures::Fraction(f64::NAN)), "max_features"),
+        (new().max_features(MaxFeatures::Share(f64::NAN)), "max_features"),
         (new().bootstrap(false).out_of_bag(true), "bootstrap"),
     ] {
         assert!(

@@ -104,11 +104,11 @@ pub fn to_xml(output: &Output) -> String {
             _ = write!(xml, r#"<Item name="{name}" sample="{index}"{role}>{value}</Item>"#);
         };
         item("DESCRIPTION", r#" role="description""#, &escape(&band.name));
-        if let Some(centre) = band.wavelength_nm {
+        if let Some(centre) = band.wavelength {
             item("wavelength", "", &centre.to_string());
             item("wavelength_units", "", "Nanometers");
         }
-        if let Some(width) = band.fwhm_nm {
+        if let Some(width) = band.fwhm {
             item("fwhm", "", &width.to_string());
         }
         if !band.good {

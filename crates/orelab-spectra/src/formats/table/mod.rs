@@ -7,7 +7,7 @@ mod shape;
 use std::path::Path;
 
 use ndarray::{Array2, Axis};
-use orelab_table::{Header, Role, Table, is_missing, parse_number};
+use orelab_table::{Header, LengthUnit, Role, Table, is_missing, length_unit_in, parse_number};
 use rayon::prelude::*;
 use shape::{NAME_HEADERS, Shape, described_rows, runs_like_axis};
 
@@ -251,7 +251,12 @@ fn parse_all<T>(column: TableColumn, parse: impl Fn(&str) -> Option<T>) -> Optio
 /// A column as it is written, but with numbers in one spelling whatever the file's decimal mark.
 fn metadata(column: TableColumn) -> Column {
     let cells = (0..column.table().row_count()).map(column.respelled());
-    Column::of_text(column.name(), cells.map(String::from).collect())
+    // A row of units has no place in a set of spectra, so the name takes over that of a depth.
+    let name = match (length_unit_in(column.name()), column.length_unit()) {
+        (None, Some(LengthUnit::Feet)) => format!("{}_ft", column.name()),
+        _ => column.name().to_owned(),
+    };
+    Column::of_text(name, cells.map(String::from).collect())
 }
 
 impl From<orelab_table::Error> for Error {

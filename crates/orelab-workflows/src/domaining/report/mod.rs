@@ -6,7 +6,8 @@ mod variables;
 use orelab_geostat::domaining::{Domains, Method};
 use orelab_report::{Colour, Mark, Page, Plot, Table};
 
-use super::{Error, Findings, Indices};
+use super::{Findings, Indices};
+use crate::Error;
 
 impl Findings {
     /// The report: scores, maps beside k-means, validity indices, and each domain's statistics,

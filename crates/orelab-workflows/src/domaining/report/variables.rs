@@ -13,8 +13,8 @@ use crate::block_model::figures::DISTANCE;
 
 /// Histograms and variograms are drawn for this many variables, the most important first.
 const FEATURED: usize = 6;
-/// Correlations and variograms use at most this many samples, drawn at random.
-const MOST_SAMPLES: usize = 10_000;
+/// Correlations, and each domain's variograms, use at most this many samples, drawn at random.
+const MOST_SAMPLES: usize = 3000;
 const HISTOGRAM_BINS: usize = 30;
 const LAGS: usize = 12;
 const MIN_PAIRS: u64 = 30;
@@ -38,8 +38,10 @@ pub fn add(findings: &Findings, page: &mut Page) -> Result<()> {
         let mut plots =
             vec![Plot::new("Importance").x("Variance between domains over that within").with(bars)];
         if numeric.len() > 1 {
-            let values =
-                samples.values.select(Axis(0), &some(0..samples.count())).select(Axis(1), &numeric);
+            let values = samples
+                .values
+                .select(Axis(0), &some(0..samples.row_count()))
+                .select(Axis(1), &numeric);
             let matrix =
                 Mark::matrix(numeric.iter().map(name), numeric.iter().map(name), spearman(&values));
             let scale = orelab_report::Axis::new("Correlation").range([-1.0, 1.0]);
@@ -65,12 +67,10 @@ pub fn add(findings: &Findings, page: &mut Page) -> Result<()> {
     let featured = &numeric[..numeric.len().min(FEATURED)];
     page.section("Histograms by domain").figures(featured.iter().map(|&j| domains.histograms(j)));
     let directions = directions(findings);
-    let mut plots = Vec::new();
-    for &j in featured {
-        for (title, lags) in &directions {
-            plots.extend(domains.variograms(j, title, lags)?);
-        }
-    }
+    let pairs = featured.par_iter().flat_map(|&j| directions.par_iter().map(move |it| (j, it)));
+    let plots =
+        pairs.filter_map(|(j, (title, lags))| domains.variograms(j, title, lags).transpose());
+    let plots = plots.collect::<Result<Vec<_>>>()?;
     if !plots.is_empty() {
         page.section("Variograms by domain").figures(plots);
     }

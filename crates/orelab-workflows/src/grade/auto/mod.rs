@@ -160,9 +160,9 @@ impl Auto {
         work: impl Fn(&Fold) -> Result<[Array2<f64>; N]> + Sync,
     ) -> Result<[Array2<f64>; N]> {
         let folds = self.holding.splitter(training, folds, self.seed).split(training)?;
-        let parts = on_each_fold(&folds, training.rows(), monitor, work)?;
+        let parts = on_each_fold(&folds, training.row_count(), monitor, work)?;
         Ok(std::array::from_fn(|at| {
-            let mut whole = Array2::zeros((training.rows(), parts[0][at].ncols()));
+            let mut whole = Array2::zeros((training.row_count(), parts[0][at].ncols()));
             for (fold, part) in folds.iter().zip(&parts) {
                 let rows = fold.test.iter().zip(part[at].rows());
                 rows.for_each(|(&row, values)| whole.row_mut(row).assign(&values));
@@ -188,7 +188,7 @@ impl Auto {
         let extra_trees = ExtraTrees::new()
             .trees(trees)
             .min_samples_leaf(3)
-            .max_features(MaxFeatures::Fraction(0.7));
+            .max_features(MaxFeatures::Share(0.7));
         Ok(Learners([
             Ridge::new().alpha(PENALTY * grades.len() as f64).fit(estimates, &grades)?.into(),
             boosting.seed(self.seed).fit(all, &grades)?.into(),

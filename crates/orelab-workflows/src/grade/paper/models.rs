@@ -32,12 +32,12 @@ impl Regressor for PaperKriging {
             .and_then(|lags| lags.estimate(training))
             .and_then(|lags| LeastSquaresFit::new([Shape::Spherical]).fit(&[lags]));
         let kriging = Kriging::new().variogram(match variogram {
-            Err(_) if training.rows() <= FEW_SAMPLES => {
+            Err(_) if training.row_count() <= FEW_SAMPLES => {
                 AutomaticFit::new().isotropic().train(training)?
             }
             fitted => fitted?.model,
         });
-        match training.rows() {
+        match training.row_count() {
             ..=MAX_IN_ONE_SYSTEM => kriging.neighbourhood(Neighbourhood::All),
             _ => kriging.neighbours(NEIGHBOURS_OTHERWISE),
         }

@@ -69,7 +69,7 @@ impl Findings {
 
     fn facts(&self, first: &Run) -> Vec<(&str, String)> {
         let count = |count: usize| format_number(count as f64);
-        let mut facts = vec![("Samples", count(self.samples.count()))];
+        let mut facts = vec![("Samples", count(self.samples.row_count()))];
         facts.extend(self.samples.holes.as_ref().map(|holes| ("Holes", count(holes.names.len()))));
         let (best, at) = (first.best(), first.comparison.best);
         let rmse = format_number(best.scores.rmse);

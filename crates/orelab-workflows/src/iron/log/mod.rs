@@ -81,7 +81,8 @@ pub struct IronLog<'a> {
     model: &'a IronModel,
     zoning: Zoning,
     table: ProportionTable<'a>,
-    metres: BTreeMap<String, BTreeMap<u32, Sums>>,
+    /// By the name in lower case: its first spelling, and its metres.
+    holes: BTreeMap<String, (String, BTreeMap<u32, Sums>)>,
     without_depth: usize,
     plotted: Thinned<(BoomerangMetrics, [f64; 3])>,
 }
@@ -120,7 +121,7 @@ impl<'a> IronLog<'a> {
             name: name.to_owned(),
             model,
             zoning: Zoning::default(),
-            metres: BTreeMap::new(),
+            holes: BTreeMap::new(),
             without_depth: 0,
             plotted: Thinned::new(PLOTTED),
         })
@@ -148,16 +149,17 @@ impl<'a> IronLog<'a> {
         for (row, (hole, depth)) in holes.into_iter().zip(depths).enumerate() {
             let shares = [0, 1, 2].map(|at| found.proportions[[row, at]]);
             let status = found.statuses[row];
-            if status.has_proportions() || status == IronStatus::Unresolved {
+            if status.is_estimated() || status == IronStatus::Unresolved {
                 self.plotted.offer(|| (found.metrics[row], shares));
             }
             if !(0.0..MAX_DEPTH).contains(&depth) {
                 self.without_depth += 1;
                 continue;
             }
-            let (sums, count) =
-                self.metres.entry(hole).or_default().entry(depth as u32).or_default();
-            if status.has_proportions() {
+            let (_, metres) =
+                self.holes.entry(hole.to_lowercase()).or_insert((hole, BTreeMap::new()));
+            let (sums, count) = metres.entry(depth as u32).or_default();
+            if status.is_estimated() {
                 (*sums, *count) = ([0, 1, 2].map(|at| sums[at] + shares[at]), *count + 1);
             }
         }
@@ -179,7 +181,7 @@ impl<'a> IronLog<'a> {
             let metres: Vec<_> = metres.into_iter().map(metre).collect();
             HoleLog { name, zones: self.zoning.zones(&metres), metres }
         };
-        let holes = self.metres.into_iter().map(hole).collect();
+        let holes = self.holes.into_values().map(hole).collect();
         let statuses = self.table.tally().clone();
         let summary = LogSummary { statuses, without_depth: self.without_depth, holes };
 

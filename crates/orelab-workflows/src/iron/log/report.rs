@@ -5,6 +5,7 @@ use orelab_mixing::{MixingLaw, simplex_grid};
 use orelab_report::{Axis, Colour, Figure, Mark, Page, Plot, Table};
 
 use super::{HoleLog, Interval, LogSummary};
+use crate::iron::palette::{COLOURS, LABELS, false_colour};
 use crate::iron::{BoomerangMetrics, Endmembers, IronModel, Method, Mineral, Origin};
 use crate::iron::{Result, boomerang_metrics};
 
@@ -12,9 +13,6 @@ const MAX_HOLES: usize = 12;
 const MAX_ZONES: usize = 60;
 /// The most endmembers of a mineral that are drawn, and the most triples that are outlined.
 const MAX_MEMBERS: usize = 8;
-const LABELS: [&str; 3] = ["Hematite", "Ochreous goethite", "Vitreous goethite"];
-/// As the minerals look, but far enough apart in lightness for any reader.
-const COLOURS: [Colour; 3] = [Colour([200, 45, 40]), Colour([245, 200, 50]), Colour([30, 50, 110])];
 
 type Point = (BoomerangMetrics, [f64; 3]);
 
@@ -74,17 +72,6 @@ pub(super) fn page(
         .link("metres.csv", "metres.csv", "the mean of each metre")
         .link("zones.csv", "zones.csv", "the mean of each zone");
     Ok(page)
-}
-
-fn false_colour(shares: &[f64; 3]) -> Colour {
-    if shares.iter().all(|share| share.is_nan()) {
-        return Colour::GREY;
-    }
-    let part = |channel: usize| {
-        let parts = shares.iter().zip(COLOURS).filter(|(share, _)| share.is_finite());
-        parts.map(|(share, colour)| share * f64::from(colour.0[channel]) / 255.0).sum()
-    };
-    Colour::from_fractions([0, 1, 2].map(part))
 }
 
 fn strips(hole: &HoleLog) -> Figure {

@@ -1,10 +1,15 @@
+//! Multinomial logistic regression.
+
+mod cross_entropy;
+mod lbfgs;
+
 use ndarray::{Array2, ArrayView1, ArrayView2};
 use orelab_core::{Classifier, Error, FittedClassifier, Labels, MAX_CLASSES, Result, Training};
 use orelab_numeric::ZScores;
 use serde::{Deserialize, Serialize};
 
-use super::cross_entropy::CrossEntropy;
-use super::lbfgs::{MAX_ITERATIONS, minimise};
+use self::cross_entropy::CrossEntropy;
+use self::lbfgs::{MAX_ITERATIONS, minimise};
 use crate::learners::affine::Affine;
 use crate::learners::elementwise::softmax;
 use crate::learners::parameters::{Convergence, builder, require_finite, require_positive};
