@@ -20,10 +20,12 @@ import trees
 import variograms
 from features import iron_minima
 from race import Floats, Job, Race, Rivals, rmse
+from spectra import write_tsg
 
 AXES = ["x", "y", "z"]
 VARIABLES = [f"v{number}" for number in range(14)]
 IRON_MINERALS = ["hematite", "ochreous", "vitreous"]
+IRON_METRICS = ["wavelength", "fwhm", "asymmetry", "swir_drop_off"]
 IRON_STEPS = 20
 SCORED_ROWS = 5000
 # With a lag of 15, pairs in one hole would lie on the edges of bins, which the tools settle differently.
@@ -124,30 +126,56 @@ def iron_metrics(nm: Floats, spectra: Floats) -> Floats:
     return np.column_stack([position, width, asymmetry, spectra[:, far] / spectra[:, near]])
 
 
-def command_iron_fit(race: Race) -> Rivals:
-    """Fit the shares of three iron oxides to five specimens of each, as the paper does.
-
-    The quality is the RMSE on 200 mixtures of other specimens.
-    """
+def give_iron_ores(race: Race, count: int) -> tuple[Floats, Floats, Floats]:
+    """A table of five specimens of each iron oxide. Returns wavelengths, ores of other specimens, and their shares."""
     nm, absorbance = simulate.iron_oxides(race.rng, 10)
     for mineral, specimens in zip(IRON_MINERALS, absorbance[:, :5], strict=True):
         give_spectra(race, mineral, nm, np.exp(-specimens))
-    ores, proportions = simulate.iron_ores(race.rng, absorbance[:, 5:], 200)
-    give_spectra(race, "test", nm, ores)
+    ores, proportions = simulate.iron_ores(race.rng, absorbance[:, 5:], count)
     race.share(y_test=proportions)
-    tested = iron_metrics(nm, ores)
+    return nm, ores, proportions
+
+
+def fit_iron(race: Race, nm: Floats) -> Any:
+    """Fit and save a forest of the shares in mixtures of the specimens, as the paper does."""
+    triples = np.array(list(product(*(-np.log(read_spectra(race, mineral)[2]) for mineral in IRON_MINERALS))))
+    steps = [step for step in product(range(IRON_STEPS + 1), repeat=3) if sum(step) == IRON_STEPS]
+    shares = np.array(steps) / IRON_STEPS
+    mixtures = np.exp(-shares @ triples).reshape(-1, len(nm))
     forest = trees.forests(trees.FOREST_DEPTH)["sklearn"]
+    model = forest().fit(iron_metrics(nm, mixtures), np.tile(shares, (len(triples), 1)))
+    save(race, "iron", model)
+    return model
+
+
+def command_iron_fit(race: Race) -> Rivals:
+    """Fit the shares of three iron oxides. The quality is the RMSE on 200 ores."""
+    nm, ores, proportions = give_iron_ores(race, 200)
+    give_spectra(race, "test", nm, ores)
+    tested = iron_metrics(nm, ores)
+    trees.forests(trees.FOREST_DEPTH)  # The first call imports.
+    return {"sklearn": lambda: rmse(fit_iron(race, nm).predict(tested), proportions)}
+
+
+def command_iron_log(race: Race) -> Rivals:
+    """Log a TSG data set of 50,000 spectra with a saved model. The script finds no zones, and writes no report."""
+    from pytsg.parse_tsg import read_tsg_bip_pair
+
+    nm, ores, proportions = give_iron_ores(race, race.size(50_000))
+    files = write_tsg(race, ores)
+    fit_iron(race, nm)
 
     def script() -> float:
-        triples = np.array(list(product(*(-np.log(read_spectra(race, mineral)[2]) for mineral in IRON_MINERALS))))
-        steps = [step for step in product(range(IRON_STEPS + 1), repeat=3) if sum(step) == IRON_STEPS]
-        shares = np.array(steps) / IRON_STEPS
-        mixtures = np.exp(-shares @ triples).reshape(-1, len(nm))
-        model = forest().fit(iron_metrics(nm, mixtures), np.tile(shares, (len(triples), 1)))
-        save(race, "iron", model)
-        return rmse(model.predict(tested), proportions)
+        core = read_tsg_bip_pair(*files, "nir")
+        metrics = iron_metrics(nm, core.spectra.astype(float))
+        shares = pd.read_pickle(race.folder / "iron.pickle").predict(metrics)
+        log = pd.DataFrame(np.column_stack([shares, metrics]), columns=IRON_MINERALS + IRON_METRICS)
+        log = log.assign(hole=core.sampleheaders["H"], depth=core.sampleheaders["D"].astype(float))
+        log.groupby(["hole", log["depth"] // 1])[IRON_MINERALS].mean().to_csv(race.folder / "metres.csv")
+        write(race, log, "hematite")
+        return rmse(shares, proportions)
 
-    return {"sklearn": script}
+    return {"pytsg": script}
 
 
 def command_iron_paper(race: Race) -> Rivals:
@@ -297,6 +325,7 @@ JOBS: list[Job] = [
     command_features,
     command_iron_fit,
     command_iron_paper,
+    command_iron_log,
     command_composite,
     command_variogram,
     command_krige,

@@ -26,6 +26,16 @@ def scale_blocks(race: Race) -> Rivals:
     return {}
 
 
+def scale_variogram_fit(race: Race) -> Rivals:
+    """The same."""
+    return scale_blocks(race)
+
+
+def scale_report(race: Race) -> Rivals:
+    """As `scale_domain`."""
+    return scale_domain(race)
+
+
 def scale_domain(race: Race) -> Rivals:
     """1,000,000 samples of 14 variables."""
     give_domains(race, 20_000)
@@ -81,6 +91,8 @@ def scale_iron_log(race: Race) -> Rivals:
 
 JOBS: list[Job] = [
     scale_blocks,
+    scale_variogram_fit,
+    scale_report,
     scale_domain,
     scale_domain_paper,
     scale_domain_anchors,

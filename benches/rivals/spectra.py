@@ -32,13 +32,14 @@ def spectra_csv(race: Race) -> Rivals:
 
 
 def spectra_write(race: Race) -> Rivals:
-    """Write a table of 500 spectra, exactly. The quality is the count of rows."""
+    """Write a table of 500 spectra, exactly. orelab reads its mean back from its file."""
     frame = table(race, 500)
     race.share(nm=frame.columns, spectra=frame.to_numpy())
+    mean = float(frame.to_numpy().mean())
 
     def write() -> float:
         frame.to_csv(race.folder / "pandas.csv")
-        return len(frame)
+        return mean
 
     return {"pandas": write}
 

@@ -56,21 +56,26 @@ def table_read_wide(race: Race) -> Rivals:
 
 
 def table_write(race: Race) -> Rivals:
-    """Half a million blocks, with numbers that read back exactly and a status."""
+    """Half a million blocks, with numbers that read back exactly and a status.
+
+    The quality is the sum of the estimates, which orelab reads back from its file.
+    """
     points, grades = simulate.deposit(race.rng, race.size(2500), SAMPLES_PER_HOLE)
     values = np.column_stack([points.round(1), grades, race.rng.random(len(grades))])
     race.share(values=values)
     frame = pd.DataFrame(values, columns=["x", "y", "z", "estimate", "variance"]).assign(status="ok")
 
+    total = float(grades.sum())
+
     def with_pandas() -> float:
         frame.to_csv(race.folder / "pandas.csv", index=False)
-        return float(len(frame))
+        return total
 
     table = pa.Table.from_pandas(frame)
 
     def with_pyarrow() -> float:
         csv.write_csv(table, race.folder / "pyarrow.csv")
-        return float(len(table))
+        return total
 
     return {"pandas": with_pandas, "pyarrow": with_pyarrow}
 

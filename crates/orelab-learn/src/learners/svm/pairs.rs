@@ -1,9 +1,10 @@
 //! Sequential minimal optimisation of one working set: two weights move at each step.
 
+use std::ops::{Index, IndexMut};
+
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x8};
 use fearless_simd_macros::simd;
-use ndarray::ArrayRef2;
 
 const LANES: usize = 8;
 /// Stands in for the curvature along a pair where the kernel is flat or indefinite.
@@ -42,13 +43,66 @@ impl Weight {
     }
 }
 
-/// Each sample's figures, padded to whole vectors with samples that can neither rise nor fall.
-struct Lanes {
-    residuals: Vec<[f64; LANES]>,
-    rise_offsets: Vec<[f64; LANES]>,
-    fall_offsets: Vec<[f64; LANES]>,
-    diagonal: Vec<[f64; LANES]>,
-    kernel: Vec<[f64; LANES]>,
+/// A vector's worth of samples, within one cache line.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Line([f64; LANES]);
+
+impl Line {
+    #[inline(always)]
+    fn load<S: Simd>(&self, simd: S) -> f64x8<S> {
+        f64x8::load_array_ref(simd, &self.0)
+    }
+}
+
+/// A figure for each sample, in whole vectors.
+struct Lanes(Vec<Line>);
+
+impl Lanes {
+    fn new(values: impl ExactSizeIterator<Item = f64>, padding: f64) -> Self {
+        let mut lines = vec![Line([padding; LANES]); values.len().div_ceil(LANES)];
+        values.enumerate().for_each(|(at, value)| lines[at / LANES].0[at % LANES] = value);
+        Self(lines)
+    }
+}
+
+impl Index<usize> for Lanes {
+    type Output = f64;
+
+    #[inline(always)]
+    fn index(&self, sample: usize) -> &f64 {
+        &self.0[sample / LANES].0[sample % LANES]
+    }
+}
+
+impl IndexMut<usize> for Lanes {
+    #[inline(always)]
+    fn index_mut(&mut self, sample: usize) -> &mut f64 {
+        &mut self.0[sample / LANES].0[sample % LANES]
+    }
+}
+
+/// One sample's kernel values with every sample of the working set.
+pub(super) struct KernelRow(Lanes);
+
+impl KernelRow {
+    pub fn new(values: &[f64]) -> Self {
+        let (whole, rest) = values.as_chunks::<LANES>();
+        let last = Lanes::new(rest.iter().copied(), 0.0).0;
+        Self(Lanes(whole.iter().copied().map(Line).chain(last).collect()))
+    }
+
+    pub fn at(&self, sample: usize) -> &f64 {
+        &self.0[sample]
+    }
+}
+
+/// The working set's figures, padded with samples that can neither rise nor fall.
+struct Figures {
+    residuals: Lanes,
+    rise_offsets: Lanes,
+    fall_offsets: Lanes,
+    diagonal: Lanes,
 }
 
 /// The stopping rule, and the width of the tube.
@@ -62,30 +116,19 @@ pub(super) struct Goal {
 /// Improves `weights` until no pair's gain exceeds the tolerance, and returns the steps taken.
 pub(super) fn optimise(
     level: Level,
-    kernel: &ArrayRef2<f64>,
-    residuals: impl Iterator<Item = f64>,
+    kernel: &[KernelRow],
+    residuals: impl ExactSizeIterator<Item = f64>,
     weights: &mut [Weight],
     goal: Goal,
 ) -> usize {
-    let vectors = weights.len().div_ceil(LANES);
-    let padded = |values: &mut dyn Iterator<Item = f64>, padding: f64| {
-        let mut lanes = vec![[padding; LANES]; vectors];
-        lanes.as_flattened_mut().iter_mut().zip(values).for_each(|(lane, value)| *lane = value);
-        lanes
-    };
-    let mut rows = vec![[0.0; LANES]; vectors * weights.len()];
-    for (to, from) in rows.chunks_exact_mut(vectors).zip(kernel.rows()) {
-        ndarray::aview_mut1(&mut to.as_flattened_mut()[..from.len()]).assign(&from);
-    }
     let epsilon = goal.epsilon;
-    let mut lanes = Lanes {
-        residuals: padded(&mut { residuals }, 0.0),
-        rise_offsets: padded(&mut weights.iter().map(|w| w.rise_offset(epsilon)), -f64::INFINITY),
-        fall_offsets: padded(&mut weights.iter().map(|w| w.fall_offset(epsilon)), f64::INFINITY),
-        diagonal: padded(&mut kernel.diag().iter().copied(), 0.0),
-        kernel: rows,
+    let mut figures = Figures {
+        residuals: Lanes::new(residuals, 0.0),
+        rise_offsets: Lanes::new(weights.iter().map(|w| w.rise_offset(epsilon)), -f64::INFINITY),
+        fall_offsets: Lanes::new(weights.iter().map(|w| w.fall_offset(epsilon)), f64::INFINITY),
+        diagonal: Lanes::new(kernel.iter().enumerate().map(|(at, row)| row.0[at]), 0.0),
     };
-    dispatch!(level, simd => take_steps(simd, &mut lanes, weights, goal))
+    dispatch!(level, simd => take_steps(simd, kernel, &mut figures, weights, goal))
 }
 
 /// The largest value seen in each lane, and where.
@@ -120,22 +163,28 @@ impl<S: Simd> Best<S> {
 
 /// Pairs are chosen by second-order gain (Fan, Chen and Lin, 2005).
 #[simd]
-fn take_steps<S: Simd>(simd: S, lanes: &mut Lanes, weights: &mut [Weight], goal: Goal) -> usize {
-    let Lanes { residuals, rise_offsets, fall_offsets, diagonal, kernel } = lanes;
-    let vectors = residuals.len();
-    let row = |sample: usize| &kernel[sample * vectors..][..vectors];
+fn take_steps<S: Simd>(
+    simd: S,
+    kernel: &[KernelRow],
+    figures: &mut Figures,
+    weights: &mut [Weight],
+    goal: Goal,
+) -> usize {
+    let Figures { residuals, rise_offsets, fall_offsets, diagonal } = figures;
+    let row = |sample: usize| &kernel[sample].0;
     let (mut rising, mut falling, mut step) = (0, 0, 0.0);
 
     for steps in 0..goal.max_steps {
         // One pass applies the last step and finds the weight that gains most by rising.
         let mut best = Best::new(simd);
-        let moved = row(rising).iter().zip(row(falling));
-        for ((residual, offset), (up, down)) in residuals.iter_mut().zip(&*rise_offsets).zip(moved)
+        let moved = row(rising).0.iter().zip(&row(falling).0);
+        for ((residual, offset), (up, down)) in
+            residuals.0.iter_mut().zip(&rise_offsets.0).zip(moved)
         {
-            let change = f64x8::load_array_ref(simd, down) - f64x8::load_array_ref(simd, up);
-            let updated = f64x8::load_array_ref(simd, residual) + change * step;
-            updated.store_array(residual);
-            best.see(updated + f64x8::load_array_ref(simd, offset));
+            let change = down.load(simd) - up.load(simd);
+            let updated = residual.load(simd) + change * step;
+            updated.store_array(&mut residual.0);
+            best.see(updated + offset.load(simd));
         }
         let gain;
         (rising, gain) = best.first();
@@ -143,15 +192,15 @@ fn take_steps<S: Simd>(simd: S, lanes: &mut Lanes, weights: &mut [Weight], goal:
             return steps;
         }
 
-        let own = diagonal.as_flattened()[rising];
+        let own = diagonal[rising];
         let (mut best, mut steepest) = (Best::new(simd), f64x8::splat(simd, 0.0));
-        let shape = diagonal.iter().zip(row(rising));
-        for ((residual, offset), (other, shared)) in residuals.iter().zip(&*fall_offsets).zip(shape)
+        let shape = diagonal.0.iter().zip(&row(rising).0);
+        for ((residual, offset), (other, shared)) in
+            residuals.0.iter().zip(&fall_offsets.0).zip(shape)
         {
-            let loss = f64x8::load_array_ref(simd, residual) + f64x8::load_array_ref(simd, offset);
+            let loss = residual.load(simd) + offset.load(simd);
             let slope = (f64x8::splat(simd, gain) - loss).max(0.0);
-            let curvature = f64x8::load_array_ref(simd, other) + own
-                - f64x8::load_array_ref(simd, shared) * 2.0;
+            let curvature = other.load(simd) + own - shared.load(simd) * 2.0;
             best.see(slope * slope / curvature.max(LEAST_CURVATURE));
             steepest = steepest.max(slope);
         }
@@ -162,9 +211,8 @@ fn take_steps<S: Simd>(simd: S, lanes: &mut Lanes, weights: &mut [Weight], goal:
             return steps;
         }
 
-        let at = |values: &[[f64; LANES]]| values.as_flattened()[falling];
-        let slope = gain - (at(residuals) + at(fall_offsets));
-        let curvature = (at(diagonal) + own - 2.0 * at(row(rising))).max(LEAST_CURVATURE);
+        let slope = gain - (residuals[falling] + fall_offsets[falling]);
+        let curvature = (diagonal[falling] + own - 2.0 * row(rising)[falling]).max(LEAST_CURVATURE);
         // The slope changes at 0, so a step stops there as it does at a bound.
         let (up, down) = (weights[rising], weights[falling]);
         let ceiling = if up.value < 0.0 { 0.0 } else { up.highest };
@@ -177,8 +225,8 @@ fn take_steps<S: Simd>(simd: S, lanes: &mut Lanes, weights: &mut [Weight], goal:
         weights[rising].value = if reach >= headroom { ceiling } else { up.value + step };
         weights[falling].value = if reach >= legroom { floor } else { down.value - step };
         for sample in [rising, falling] {
-            rise_offsets.as_flattened_mut()[sample] = weights[sample].rise_offset(goal.epsilon);
-            fall_offsets.as_flattened_mut()[sample] = weights[sample].fall_offset(goal.epsilon);
+            rise_offsets[sample] = weights[sample].rise_offset(goal.epsilon);
+            fall_offsets[sample] = weights[sample].fall_offset(goal.epsilon);
         }
     }
     goal.max_steps
@@ -190,9 +238,8 @@ mod tests {
 
     #[test]
     fn every_level_takes_the_same_steps() {
-        let kernel = ndarray::Array2::from_shape_fn((21, 21), |(a, b)| {
-            (-0.1 * (a.abs_diff(b) as f64).powi(2)).exp()
-        });
+        let near = |a: i32| (0..21).map(move |b| (-0.1 * f64::from(a - b).powi(2)).exp());
+        let kernel = Vec::from_iter((0..21).map(|a| KernelRow::new(&Vec::from_iter(near(a)))));
         let goal = Goal { epsilon: 0.05, tolerance: 1e-6, max_steps: 100_000 };
         let [native, baseline] = [Level::new(), Level::baseline()].map(|level| {
             let mut weights = [Weight { value: 0.0, lowest: -3.0, highest: 3.0 }; 21];

@@ -8,9 +8,10 @@
 use fearless_simd::Level;
 use ndarray::{Array1, Array2, ArrayRef2, Axis, array};
 use orelab_core::{Result, Task};
+use rayon::prelude::*;
 
 use super::low_rank::nearly_best;
-use super::pairs::{Goal, Weight, optimise};
+use super::pairs::{Goal, KernelRow, Weight, optimise};
 use crate::learners::kernel::{Expansion, Kernel};
 use crate::learners::parameters::{Convergence, require_finite};
 
@@ -28,6 +29,8 @@ const PATIENCE: usize = 2;
 const STORED_FROM_COLUMNS: usize = 32;
 /// The most samples whose kernel matrix is stored: 512 MiB.
 const STORED_UP_TO_ROWS: usize = 8192;
+/// Rows of the working set's kernel matrix that one thread works out at a time.
+const ROWS_PER_TASK: usize = 32;
 
 /// Where kernel values come from.
 struct Samples {
@@ -37,13 +40,21 @@ struct Samples {
 }
 
 impl Samples {
-    fn within(&self, set: &[usize]) -> Array2<f64> {
-        match &self.stored {
-            Some(all) => {
-                Array2::from_shape_fn((set.len(), set.len()), |(a, b)| all[[set[a], set[b]]])
-            }
-            None => self.kernel.within(&self.rows.select(Axis(0), set)),
+    /// The kernel matrix of `set`.
+    fn within(&self, set: &[usize]) -> Result<Vec<KernelRow>> {
+        let sets = set.par_chunks(ROWS_PER_TASK);
+        if let Some(all) = &self.stored {
+            let row =
+                |&a: &usize| KernelRow::new(&Vec::from_iter(set.iter().map(|&b| all[[a, b]])));
+            return Ok(sets.flat_map_iter(|some| some.iter().map(row)).collect());
         }
+        let centres = self.rows.select(Axis(0), set);
+        let rows = |some: &[usize]| {
+            let part = self.kernel.between(&self.rows.select(Axis(0), some), &centres)?;
+            let values = part.as_slice().expect("a product is row-major");
+            Ok(Vec::from_iter(values.chunks(set.len()).map(KernelRow::new)))
+        };
+        Ok(sets.map(rows).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 
     /// Moves the weights of `set`, and the residuals with them. Returns whether any changed.
@@ -98,10 +109,10 @@ pub(super) fn solve(
         set.drain(..set.len().saturating_sub(STAYING));
         let joining = JOINING.max(set.len());
         let pairs = || residuals.iter().zip(&weights);
-        let rising =
-            largest(joining, pairs().map(|(r, weight)| r + weight.rise_offset(goal.epsilon)));
-        let falling =
-            largest(joining, pairs().map(|(r, weight)| -r - weight.fall_offset(goal.epsilon)));
+        let (rising, falling) = rayon::join(
+            || largest(joining, pairs().map(|(r, weight)| r + weight.rise_offset(goal.epsilon))),
+            || largest(joining, pairs().map(|(r, weight)| -r - weight.fall_offset(goal.epsilon))),
+        );
         let (gain, loss) = (rising[0].0, -falling[0].0);
         if gain - loss <= goal.tolerance || steps == goal.max_steps {
             break (gain, loss);
@@ -117,14 +128,16 @@ pub(super) fn solve(
         }
 
         let rising = rising.iter().take_while(|(other, _)| *other > loss);
+        let mut is_in_set = vec![false; weights.len()];
+        set.iter().for_each(|&sample| is_in_set[sample] = true);
         for &(_, sample) in rising.chain(falling.iter().take_while(|(other, _)| -other < gain)) {
-            if !set.contains(&sample) {
+            if !std::mem::replace(&mut is_in_set[sample], true) {
                 set.push(sample);
             }
         }
 
-        let block = samples.within(&set);
-        require_finite("the kernel", block.diag())?;
+        let block = samples.within(&set)?;
+        require_finite("the kernel", block.iter().enumerate().map(|(own, row)| row.at(own)))?;
         let mut moved: Vec<Weight> = set.iter().map(|&sample| weights[sample]).collect();
         let round = Goal {
             tolerance: (ROUND_REDUCTION * (gain - loss)).max(0.5 * goal.tolerance),

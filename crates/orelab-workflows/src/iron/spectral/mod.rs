@@ -1,5 +1,6 @@
 //! The default method: Bayesian unmixing as far as it fits, and a regression on shape beyond.
 
+mod case;
 mod posterior;
 mod regression;
 mod unmixing;

@@ -54,14 +54,15 @@ impl Posterior {
     pub const EMPTY: Self =
         Self { best: f64::MIN, weight: 0.0, chi_square: 0.0, shares: [0.0; 3], squares: [0.0; 3] };
 
-    pub fn would_count(&self, log_weight: f64) -> bool {
-        log_weight > self.best - NEGLIGIBLE
+    /// The logarithm of the weight that a hypothesis must exceed to count.
+    pub fn floor(&self) -> f64 {
+        self.best - NEGLIGIBLE
     }
 
     pub fn add(&mut self, mut hypothesis: Hypothesis) {
         for oxide in 0..3 {
             hypothesis.truncate(oxide);
-            if !self.would_count(hypothesis.log_weight) {
+            if hypothesis.log_weight <= self.floor() || hypothesis.log_weight.is_nan() {
                 return;
             }
         }

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 
-use ndarray::{Array1, Array2, ArrayRef2, Axis, concatenate, s};
+use fearless_simd::Level;
+use ndarray::{Array1, Array2, ArrayRef2, Axis, concatenate};
 use orelab_core::random::stream;
 use orelab_numeric::failed;
 use orelab_numeric::linalg::{Cholesky, gram, matmul};
@@ -11,7 +12,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Estimate;
-use super::posterior::{Hypothesis, Posterior};
+use super::case::{Case, LANES, Triple};
+use super::posterior::Posterior;
 use super::variation::{Departure, Library, gaussian};
 use crate::iron::Result;
 use crate::iron::profile::{BINS, CENTRES, centred, width};
@@ -135,10 +137,13 @@ impl BayesianUnmixer {
             let cases = pairs.map(|(scenario, noise)| self.case(scenario, noise, &bins));
             let cases = cases.collect::<Result<Vec<_>>>()?;
             let blocks = rows.par_chunks(BLOCK_ROWS).map(|rows| {
-                let pick = |(row, at): (usize, usize)| profiles[[rows[row], bins[at]]];
-                let observed = centred(Array2::from_shape_fn((rows.len(), bins.len()), pick));
-                let mut posteriors = vec![Posterior::EMPTY; rows.len()];
-                cases.iter().try_for_each(|case| case.weigh(&observed, &mut posteriors))?;
+                let pick = |(row, at): (usize, usize)| profiles[[rows[row % rows.len()], bins[at]]];
+                let padded = rows.len().next_multiple_of(LANES);
+                let observed = centred(Array2::from_shape_fn((padded, bins.len()), pick));
+                let mut posteriors = vec![Posterior::EMPTY; padded];
+                cases
+                    .iter()
+                    .try_for_each(|case| case.weigh(Level::new(), &observed, &mut posteriors))?;
                 let answer = |(&row, posterior): (&usize, Posterior)| {
                     let (proportions, deviations, chi_square) = posterior.summary();
                     (row, Estimate { proportions, deviations }, chi_square / bins.len() as f64)
@@ -192,9 +197,11 @@ impl BayesianUnmixer {
             let (covariance, determinant) = invert(precision);
             Triple { members, covariance, log_weight: -log_scale - 0.5 * determinant.ln() }
         };
+        let map = concatenate![Axis(0), whitener, projector];
+        let mean = centred(scenario.mean.select(Axis(0), bins).insert_axis(Axis(0)));
         Ok(Case {
-            mean: centred(scenario.mean.select(Axis(0), bins).insert_axis(Axis(0))),
-            map: concatenate![Axis(0), whitener, projector],
+            mapped_mean: product(&map, &mean.t())?.into_iter().collect(),
+            map,
             prior_product: total / (spread * spread) + 1.0 / 3.0,
             prior_square: (total / spread).powi(2) + 1.0 / 3.0,
             triples: (0..h * o * v).map(triple).collect(),
@@ -211,7 +218,7 @@ impl BayesianUnmixer {
     }
 }
 
-fn product(left: &ArrayRef2<f64>, right: &ArrayRef2<f64>) -> Result<Array2<f64>> {
+pub(super) fn product(left: &ArrayRef2<f64>, right: &ArrayRef2<f64>) -> Result<Array2<f64>> {
     Ok(matmul(left, right).map_err(failed("unmixing"))?)
 }
 
@@ -223,42 +230,4 @@ fn invert(m: [[f64; 3]; 3]) -> ([[f64; 3]; 3], f64) {
     };
     let determinant: f64 = (0..3).map(|column| m[0][column] * cofactor(0, column)).sum();
     ([0, 1, 2].map(|row| [0, 1, 2].map(|column| cofactor(row, column) / determinant)), determinant)
-}
-
-/// A scenario at one noise, prepared for one set of bins.
-struct Case {
-    mean: Array2<f64>,
-    /// Gives a whitened profile, followed by its product with each whitened member.
-    map: Array2<f64>,
-    prior_product: f64,
-    prior_square: f64,
-    triples: Vec<Triple>,
-}
-
-struct Triple {
-    members: [usize; 3],
-    covariance: [[f64; 3]; 3],
-    log_weight: f64,
-}
-
-impl Case {
-    fn weigh(&self, observed: &Array2<f64>, posteriors: &mut [Posterior]) -> Result<()> {
-        let dot = |a: &[f64; 3], b: &[f64; 3]| a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-        let mapped = product(&(observed - &self.mean), &self.map.t())?;
-        for (row, posterior) in mapped.outer_iter().zip(posteriors) {
-            let (whitened, products) =
-                (row.slice(s![..observed.ncols()]), row.slice(s![observed.ncols()..]));
-            let square = whitened.dot(&whitened) + self.prior_square;
-            for &Triple { members, covariance, log_weight } in &self.triples {
-                let right = members.map(|member| products[member] + self.prior_product);
-                let mean = covariance.each_ref().map(|row| dot(row, &right));
-                let chi_square = square - dot(&mean, &right);
-                let log_weight = log_weight - 0.5 * chi_square;
-                if posterior.would_count(log_weight) {
-                    posterior.add(Hypothesis { log_weight, chi_square, mean, covariance });
-                }
-            }
-        }
-        Ok(())
-    }
 }
