@@ -1,6 +1,8 @@
 """Copies the manual's pictures out of the demo's pages.
 
 cargo run --release -- demo && python3 docs/pictures/extract.py orelab-demo
+
+tests/examples/draw_pictures.rs draws the others.
 """
 
 import re
