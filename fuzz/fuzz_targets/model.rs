@@ -7,7 +7,7 @@ use orelab_fuzz::Outcome;
 use orelab_geostat::domaining::Domaining;
 use orelab_spectra::Column;
 use orelab_table::Table;
-use orelab_workflows::calibration::{Study, Join};
+use orelab_workflows::calibration::{self, Join};
 use orelab_workflows::domaining::Study;
 use orelab_workflows::iron::{IronBoomerang, Method};
 use orelab_workflows::model_file::{FORMAT_VERSION, Model};
@@ -80,7 +80,7 @@ fn seeds() -> Outcome<Vec<Vec<u8>>> {
     let (spectra, shares) = ore.mixtures(40)?;
     let assays = Column::of_numbers("Fe", shares.column(0).to_vec());
     let assayed = Join::new(["Fe"]).own_columns(spectra.with_column(assays)?)?;
-    let calibration = Study::new().folds(3).learners(["pls".parse()?]);
+    let calibration = calibration::Study::new().folds(3).learners(["pls".parse()?]);
     // No regression meets the second threshold, which leaves a classifier.
     for threshold in [0.5, 0.9999] {
         let findings = calibration.clone().threshold(threshold).run(&assayed, monitor)?;

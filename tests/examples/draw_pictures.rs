@@ -7,9 +7,11 @@ use std::path::PathBuf;
 
 use orelab::drillhole::Compositor;
 use orelab::features::{Preprocessing, SavitzkyGolay, Step, Window};
-use orelab::ndarray::{Array2, Axis};
+use orelab::mixing::MixingLaw;
+use orelab::ndarray::{Array2, Axis, array, stack};
 use orelab::report::{Colour, Mark, Plot};
-use orelab::spectra::Sensor;
+use orelab::spectra::{Sensor, Spectra};
+use orelab::workflows::iron::Mineral;
 use orelab::workflows::simulate::{Deposit, IronOre};
 
 type Drawn = Result<Plot, Box<dyn Error>>;
@@ -45,9 +47,13 @@ fn lines(title: &str, label: &str, wavelengths: &[f64], rows: &Array2<f64>) -> P
     Plot::new(title).x("Wavelength (nm)").y(label).with_all(lines)
 }
 
-fn series() -> Result<orelab::spectra::Spectra, Box<dyn Error>> {
-    let shares = Array2::from(vec![[1.0, 0.0, 0.0], [0.5, 0.5, 0.0], [0.0, 1.0, 0.0]]);
-    Ok(IronOre::new().members(1).mix(&shares)?)
+fn series() -> Result<Spectra, Box<dyn Error>> {
+    let ore = IronOre::new().members(1);
+    let (hematite, goethite) =
+        (ore.specimens(Mineral::Hematite)?, ore.specimens(Mineral::Ochreous)?);
+    let ends = stack![Axis(0), hematite.values().row(0), goethite.values().row(0)];
+    let mixed = MixingLaw::Absorbance.mix(&ends, &array![[1.0, 0.0], [0.5, 0.5], [0.0, 1.0]])?;
+    Ok(Spectra::new(hematite.wavelengths().to_vec(), mixed)?)
 }
 
 fn mixtures() -> Drawn {

@@ -30,7 +30,7 @@ impl Station {
     }
 
     /// The dogleg: the angle in degrees between this direction and another's.
-    pub(crate) fn turn_to(&self, other: &Self) -> f64 {
+    pub fn turn_to(&self, other: &Self) -> f64 {
         turn(self.direction(), other.direction()).0.to_degrees()
     }
 }
