@@ -57,6 +57,9 @@ fn one_assay_in_two_units_is_two_columns() {
     scratch.run(&format!("{COMPOSITE} more.csv"));
     assert_eq!(cells(&scratch, "out.csv", "Cu_ppm"), ["6000", ""]);
     assert_eq!(cells(&scratch, "out.csv", "Cu_%"), ["", "0.6"]);
+    scratch.write("more.csv", "hole,from,to,Cu\n,m,m,g/t\nB,0,2,7000\n");
+    scratch.run(&format!("{COMPOSITE} more.csv"));
+    assert_eq!(cells(&scratch, "out.csv", "Cu"), ["6000", "7000"]);
 }
 
 #[test]
@@ -65,8 +68,15 @@ fn feet_reach_the_tonnes_and_are_not_joined_to_depths_of_no_unit() {
     scratch.run(&COMPOSITE.replace("out.csv", "samples.csv"));
     let krige = format!("{KRIGE} --blocks 10,10,5 --density 3");
     let in_feet = scratch.run(&format!("{krige} --length-unit ft"));
-    assert_eq!(scratch.run(&krige), in_feet);
+    let inferred = scratch.run(&krige);
+    assert_eq!(
+        inferred.replace("tonnes take the coordinates as feet, as the table states\n", ""),
+        in_feet
+    );
     assert_ne!(scratch.run(&format!("{krige} --length-unit m")), in_feet);
+
+    scratch.write("samples.csv", "x,y,Elevation_ft,Fe\n0,0,0,60\n20,20,9,62\n");
+    assert!(scratch.exits_with(1, &krige).contains("only some of its coordinates"));
 
     scratch.write("metres.csv", "hole,from,to,hematite\nA,0,1,0.5\n");
     let refusal = scratch.exits_with(1, &format!("{COMPOSITE} metres.csv"));
@@ -78,7 +88,10 @@ fn an_inclined_collar_needs_its_azimuth() {
     let scratch = holes("hole,from,to,Fe\nA,0,2,60\n");
     scratch.write("collar.csv", "hole,x,y,z,Bearing_mag,Dip\nA,0,0,100,90,-60\n");
     assert!(scratch.exits_with(1, COMPOSITE).contains("--columns azimuth=NAME"));
-    scratch.write("collar.csv", "hole,x,y,z,Dip\nA,0,0,100,-90\n");
+    scratch.write("collar.csv", "hole,x,y,z,Dip\nA,0,0,100,-89.9\n");
+    scratch.run(COMPOSITE);
+    scratch.write("collar.csv", "hole,x,y,z,Dip\nA,0,0,100,-60\n");
+    scratch.write("assay.csv", "hole,from,to,azimuth,dip,Fe\nA,0,2,90,-60,60\n");
     scratch.run(COMPOSITE);
 }
 
@@ -122,6 +135,8 @@ fn intervals_are_not_flattened_for_want_of_a_z() {
     scratch.write("samples.csv", format!("hole,from,to,x,y,Height,Fe\n{rows}"));
     assert!(scratch.exits_with(1, &krige).contains("--columns z=NAME"));
     assert!(scratch.run(&format!("{krige} --columns z=")).contains("in 2-D"));
+    scratch.write("samples.csv", "hole,from,to,x,y,Fe\nTrench,0,2,1,0,60\nTrench,2,4,3,20,61\n");
+    scratch.run(&krige);
     scratch.write("samples.csv", "hole,from,to,Fe\nA,0,2,60\n");
     assert!(scratch.exits_with(1, &krige).contains("`orelab composite`"));
 }
@@ -191,6 +206,9 @@ fn a_log_finds_its_holes_and_its_feet() {
     assert_eq!(log("Poço", ["A", "A", "A", "B", "B", "B"], ""), clean);
     assert_eq!(log("hole", ["A", "a", "A", "B", "b", "b"], ""), clean);
     assert_eq!(log("hole", ["A", "A", "A", "B", "B", "B"], "ft"), [clean[0], "0 1 2 0 1 2"]);
+    scratch.run("convert core.csv -o converted.csv");
+    scratch.run("iron log converted.csv --model iron.orelab -o log");
+    assert_eq!(cells(&scratch, "log/metres.csv", "from").join(" "), "0 1 2 0 1 2");
 }
 
 #[test]
@@ -200,4 +218,33 @@ fn a_hole_that_leaves_one_sample_to_learn_from_is_explained() {
     scratch.write("samples.csv", format!("hole,x,y,z,Fe\n{rows}B,9,9,0,58\n"));
     let refusal = scratch.exits_with(1, "compare samples.csv --value Fe -o out");
     assert!(refusal.contains("when a fold or a hole is held out"), "{refusal}");
+}
+
+#[test]
+fn rocks_holes_and_spectra_named_like_statistics_are_kept() {
+    for (table, rows) in [
+        ("rock,x,Cu\nWST,0,0.1\nMIN,1,2\nMIN,2,3\n", 3),
+        ("rock,x,Cu\nWST,0,0.1\nMIN,1,2\nMIN,2,3\nMean,1,1.7\n", 3),
+        ("hole,x,y\nA,0,0\nMAX,1,2\n", 2),
+        ("name,400,410\nmin,0.1,0.2\nmean,0.2,0.3\nmax,0.3,0.4\n", 3),
+    ] {
+        assert_eq!(Table::from_bytes("a.csv", table).unwrap().row_count(), rows, "{table}");
+    }
+}
+
+#[test]
+fn a_column_of_mostly_codes_keeps_its_numbers() {
+    let rows = "A;0;2;tr\nA;2;4;tr\nA;4;6;tr\nA;6;8;0,5\nA;8;10;1,250\n";
+    let scratch = holes(&format!("hole;from;to;Value\n{rows}"));
+    scratch.run(&format!("{COMPOSITE} --below-detection tr"));
+    assert_eq!(cells(&scratch, "out.csv", "Value"), ["0", "0", "0", "0.5", "1.25"]);
+}
+
+#[test]
+fn predict_takes_the_decimal_mark_that_fit_took() {
+    let scratch = Scratch::new();
+    scratch.write("a.csv", "id;a;Cu\np;1.250;1\nq;2.250;2\n");
+    scratch.run("fit a.csv --target Cu --model knn --set neighbours=1 --decimal comma -o m.orelab");
+    scratch.run("predict m.orelab a.csv --decimal comma -o out.csv");
+    assert_eq!(cells(&scratch, "out.csv", "Cu"), ["1", "2"]);
 }

@@ -10,8 +10,8 @@ pub const READING: &str = "Reading tables";
 
 #[derive(clap::Args)]
 pub struct TableOptions {
-    /// Numbers or words that mean "no value", beside -99, -999, -9999, -99999 and -999.25. `none`
-    /// takes those five as values
+    /// Numbers or words that mean "no value", beside -99, -999, -9999, -99999 and -999.25. With
+    /// `none`, no number is a code
     #[arg(long, value_name = "A,B", value_delimiter = ',', allow_hyphen_values = true)]
     #[arg(help_heading = READING)]
     missing: Vec<String>,
@@ -26,6 +26,12 @@ pub struct TableOptions {
     /// grade, and a value in a column such as LOI]
     #[arg(long, value_name = "RULE", help_heading = READING)]
     negatives: Option<Negatives>,
+    #[command(flatten)]
+    layout: TableLayout,
+}
+
+#[derive(clap::Args)]
+pub struct TableLayout {
     /// The decimal mark, where numbers such as 1,250 leave it in doubt
     #[arg(long, value_name = "MARK", help_heading = READING)]
     decimal: Option<Mark>,
@@ -54,14 +60,23 @@ impl TableOptions {
         self.below_detection.iter().fold(rules, |rules, word| rules.also_below_detection(word))
     }
 
-    /// Reads a table, and tells the user what was mended.
     pub fn read(&self, path: &Path, context: &Context) -> anyhow::Result<Table> {
-        let decimal = match self.decimal {
+        self.layout.read(path, context)
+    }
+}
+
+impl TableLayout {
+    pub fn reader(&self) -> Reader {
+        Reader::new().decimal(match self.decimal {
             Some(Mark::Point) => Decimal::Point,
             Some(Mark::Comma) => Decimal::Comma,
             None => Decimal::Unknown,
-        };
-        let table = Reader::new().decimal(decimal).read(path)?;
+        })
+    }
+
+    /// Reads a table, and tells the user what was mended.
+    pub fn read(&self, path: &Path, context: &Context) -> anyhow::Result<Table> {
+        let table = self.reader().read(path)?;
         table
             .notes()
             .iter()

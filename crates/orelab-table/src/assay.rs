@@ -84,7 +84,8 @@ impl Default for AssayRules {
 
 impl AssayRules {
     /// The numbers that mean missing. By default -99, -999, -9999, -99999 and -999.25. While there
-    /// are any, so do GSLIB's magnitudes of 1e21 and more.
+    /// are any, so do GSLIB's magnitudes of 1e21 and more, and the codes that
+    /// [`Column::assays`] recognises.
     #[must_use]
     pub fn missing_codes(self, codes: impl IntoIterator<Item = f64>) -> Self {
         Self { missing_codes: codes.into_iter().collect(), ..self }
@@ -161,8 +162,9 @@ impl AssayRules {
 
     fn replace_negatives(&self, name: &str, values: &mut [f64], repairs: &mut Repairs) {
         let count = values.iter().filter(|&&value| value < 0.0).count();
+        let knows_codes = !self.missing_codes.is_empty();
         let Some(factor) = (count > 0).then(|| self.negative_factor(name, values)).flatten() else {
-            let has_codes = count > 0 && self.negatives != Negatives::Keep;
+            let has_codes = count > 0 && knows_codes && self.negatives != Negatives::Keep;
             let codes = if has_codes { remove_stray_nines(values) } else { 0 };
             repairs.missing_codes += codes;
             repairs.negatives_kept = count - codes;
@@ -170,7 +172,8 @@ impl AssayRules {
         };
         let measured = values.iter().copied().filter(|&value| value > 0.0);
         let highest = measured.reduce(f64::max).unwrap_or(f64::INFINITY);
-        let may_be_codes = self.negatives != Negatives::DetectionLimit && !factor.is_nan();
+        let may_be_codes =
+            knows_codes && self.negatives != Negatives::DetectionLimit && !factor.is_nan();
         for value in values.iter_mut().filter(|value| **value < 0.0) {
             let grade = *value * factor;
             if may_be_codes && *value <= -9.0 && (grade > highest || repeats_a_digit(-*value)) {
@@ -277,6 +280,12 @@ impl fmt::Display for Repairs {
 }
 
 impl Column<'_> {
+    /// [`is_numeric`](Self::is_numeric), where the words that `rules` declare are codes too.
+    pub fn is_numeric_under(self, rules: &AssayRules) -> bool {
+        let declared = || rules.missing_words.iter().chain(&rules.below_detection_words);
+        self.is_numeric_but_for(|text| declared().any(|word| word.eq_ignore_ascii_case(text)))
+    }
+
     /// One cell as a laboratory value, by the rules that need no other cell: `BDL` is 0, `10%`
     /// is 10 unless the header names another unit, and a negative value is kept unless it is a
     /// missing code. NaN if it is missing; `None` if it is text.

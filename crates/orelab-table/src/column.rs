@@ -92,10 +92,14 @@ impl<'t> Column<'t> {
     /// So is a [concentration](Self::is_concentration) with any number.
     /// A column with no values at all is not.
     pub fn is_numeric(self) -> bool {
+        self.is_numeric_but_for(|_| false)
+    }
+
+    pub(crate) fn is_numeric_but_for(self, is_declared: impl Fn(&str) -> bool) -> bool {
         const SAMPLE: usize = 1000;
         let vote = |text: &str| match parse_plain(text.as_bytes(), self.decimal()) {
             Some(_) => Some(true),
-            None if Reading::is_code(text) => None,
+            None if Reading::is_code(text) || is_declared(text) => None,
             None => Some(Reading::is_number_like(text.trim_matches(['(', ')', '-']))),
         };
         let (mut numbers, mut words) = (0, 0);

@@ -7,7 +7,7 @@ const ELEMENTS: &str = "ag al as au b ba be bi br c ca cd ce cl co cr cs cu dy e
 const SUBSTANCES: &str = "aluminium aluminum alumina antimony arsenic cadmium carbon chromium \
     cobalt copper gold iron lead lithium manganese mercury molybdenum nickel palladium phosphorus \
     platinum silica silver sulfur sulphur tin tungsten uranium zinc grade assay conc concentration \
-    cut fet aueq ageq cueq nieq zneq treo";
+    fet aueq ageq cueq nieq zneq treo";
 
 const UNITS: &str = "ppm ppb pct percent gpt opt wt mgkg";
 
@@ -46,6 +46,7 @@ pub(crate) fn is_concentration(name: &str) -> bool {
     let is_variable = lower == "y" || (name.len() == 1 && name == lower);
     !is_signed(name)
         && (has_unit
+            || words(name).next() == Some("CuT")
             || words(name).any(|word| listed(UNITS, word) || listed(SUBSTANCES, word))
             || (!is_variable && words(&lower).next().is_some_and(is_formula)))
 }
@@ -63,7 +64,9 @@ mod tests {
 
     #[test]
     fn names_tell_concentrations_from_signed_quantities() {
-        for name in ["CU", "Au_ppm", "Fe (%)", "AL2O3", "SiO2", "zinc", "S", "Y_ppm", "Cu_pc"] {
+        for name in
+            ["CU", "Au_ppm", "Fe (%)", "AL2O3", "SiO2", "zinc", "S", "Y_ppm", "Cu_pc", "CuT"]
+        {
             assert!(is_concentration(name), "{name}");
         }
         for name in [
@@ -80,7 +83,7 @@ mod tests {
         ] {
             assert!(is_signed(name) && !is_concentration(name), "{name}");
         }
-        for name in ["y", "Y", "b", "value", "x1", "G1", "pH"] {
+        for name in ["y", "Y", "b", "value", "x1", "G1", "pH", "cut_fill"] {
             assert!(!is_signed(name) && !is_concentration(name), "{name}");
         }
     }

@@ -51,12 +51,14 @@ impl Column<'_> {
         } else if is_ambiguous(bare) {
             format!(
                 "the comma in {shown} could mark decimals or thousands: \
-                 save the table with decimal points and no thousands separators"
+                 save the table with decimal points and no thousands separators, or state the mark \
+                 of samples and assays (--decimal)"
             )
         } else if Reading::is_undecided(text) {
             format!(
                 "{shown} could mean not detected or not determined: \
-                 say which (--below-detection {text}, or --missing {text})"
+                 write BDL for the first and nothing for the second, or declare it for assays \
+                 (--below-detection {text}, or --missing {text})"
             )
         } else if self.is_concentration() {
             format!(

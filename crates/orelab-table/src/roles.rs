@@ -136,7 +136,7 @@ impl ColumnNames {
 
     /// The column of `table` that plays `role`, if any does.
     ///
-    /// `elev` is a `z` only in a table that names its holes: elsewhere it is more often something
+    /// `elev` or `altitude` is a `z` only in a table that names its holes: elsewhere it is more often something
     /// measured at the places of a map.
     ///
     /// # Errors
@@ -167,8 +167,9 @@ impl ColumnNames {
                 ),
             }),
             [(_, column), ..] => {
-                let on_a_map = column.name().eq_ignore_ascii_case("elev")
-                    && self.find(table, Role::Hole)?.is_none();
+                let on_a_map =
+                    ["elev", "altitude"].iter().any(|it| column.name().eq_ignore_ascii_case(it))
+                        && self.find(table, Role::Hole)?.is_none();
                 Ok((!on_a_map).then_some(column))
             }
         }

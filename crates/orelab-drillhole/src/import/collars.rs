@@ -15,6 +15,9 @@ const SAME_PLACE: f64 = 1.0;
 const FAR_FACTOR: f64 = 50.0;
 const FAR_DISTANCE: f64 = 2000.0;
 
+/// A hole this steep may go without an azimuth.
+const NEARLY_VERTICAL: f64 = 89.0;
+
 /// The place on each row, where it has all three coordinates.
 pub(super) fn places(columns: [Column<'_>; 3]) -> Result<Vec<Option<[f64; 3]>>> {
     let values = columns[0].table().matrix(&columns)?;
@@ -50,8 +53,13 @@ pub(super) fn read_table<'a>(
     }
     let Some(dip) = names.find(table, Role::Dip)? else { return Ok(()) };
     // Without its azimuth, an inclined hole would be taken as vertical.
-    let is_inclined = |dips: Vec<f64>| dips.iter().any(|dip| dip.abs() < 90.0);
-    let azimuth = match import.surveys.is_none() && dip.optional_numbers().is_ok_and(is_inclined) {
+    let is_inclined = |dips: Vec<f64>| dips.iter().any(|dip| dip.abs() < NEARLY_VERTICAL);
+    let has_azimuth =
+        |it: &&Table| matches!(import.names_for(it).find(it, Role::Azimuth), Ok(Some(_)));
+    let is_settled = import.surveys.is_some()
+        || import.intervals.iter().any(has_azimuth)
+        || import.columns.given().any(|(role, _)| role == Role::Azimuth);
+    let azimuth = match !is_settled && dip.optional_numbers().is_ok_and(is_inclined) {
         true => Some(names.require(table, Role::Azimuth)?),
         false => names.find(table, Role::Azimuth)?,
     };

@@ -1,6 +1,6 @@
 //! One table of intervals, with any collars, stations or positions that it carries.
 
-use orelab_table::{Column, Repairs, Role, Table, is_missing};
+use orelab_table::{AssayRules, Column, Repairs, Role, Table, is_missing};
 
 use super::register::{Origin, Register, Source};
 use super::{Import, collars, surveys};
@@ -170,7 +170,7 @@ impl<'a> Log<'a> {
         for column in table.columns().filter(|column| !self.geometry.contains(column)) {
             let name = column.name().to_owned();
             let is_named = import.categories.iter().any(|name| table.find(name) == Some(column));
-            match if is_named { Content::Category } else { content(column) } {
+            match if is_named { Content::Category } else { content(column, &import.rules) } {
                 Content::Assay => {
                     let (name, read) = (import.assay_name(column), column.assays(&import.rules)?);
                     let value = |&(_, row): &(usize, usize)| {
@@ -200,7 +200,7 @@ impl<'a> Log<'a> {
     }
 }
 
-fn content(column: Column<'_>) -> Content {
+fn content(column: Column<'_>, rules: &AssayRules) -> Content {
     /// Last words of the names of columns that identify or describe a sample, and measure nothing.
     const BOOKKEEPING: &str = "id no number sample sampleid sampleno sampid sampno samplenumber \
         amostra muestra batch batchid lote job date year length interval comment comments remarks \
@@ -214,7 +214,7 @@ fn content(column: Column<'_>) -> Content {
         Content::Category
     } else if is_place || last_word.is_some_and(is_listed) {
         Content::Other
-    } else if column.is_numeric() || column.texts().all(is_missing) {
+    } else if column.is_numeric_under(rules) || column.texts().all(is_missing) {
         Content::Assay
     } else {
         let mut classes = std::collections::HashSet::new();

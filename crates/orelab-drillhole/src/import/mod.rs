@@ -217,7 +217,8 @@ impl<'a> Import<'a> {
                 "{} states no unit: if it is in feet too, head its depths from_ft and to_ft",
                 other.file()
             ),
-            _ => return Ok(true),
+            // An elevation in feet says nothing of the map's unit.
+            _ => return Ok(Role::of(feet.name()) != Some(Z) || !stating.is_empty()),
         };
         Err(Error::intervals(
             feet.table().file(),
@@ -231,7 +232,7 @@ impl<'a> Import<'a> {
         let mut namesakes = (self.intervals.iter().flat_map(|table| table.columns()))
             .filter(|other| other.name().eq_ignore_ascii_case(name));
         let differs = |other: Column<'_>| {
-            !other.unit().is_empty() && !other.unit().eq_ignore_ascii_case(unit)
+            !other.unit().is_empty() && usual_spelling(other.unit()) != usual_spelling(unit)
         };
         if !unit.is_empty() && namesakes.any(differs) {
             format!("{name}_{unit}")
@@ -250,6 +251,14 @@ impl<'a> Import<'a> {
             _ => "it has no x, y and z: give --collar, or name them with --columns".to_owned(),
         };
         Error::intervals(table.file(), problem)
+    }
+}
+
+fn usual_spelling(unit: &str) -> String {
+    match &*unit.to_lowercase().replace([' ', '.'], "") {
+        "g/t" | "gpt" | "mg/kg" | "µg/g" | "ug/g" => "ppm".to_owned(),
+        "pct" | "percent" | "wt%" => "%".to_owned(),
+        other => other.to_owned(),
     }
 }
 

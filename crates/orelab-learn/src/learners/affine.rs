@@ -34,7 +34,6 @@ impl Affine {
     }
 
     /// The same map for raw inputs, where this one takes their z-scores.
-    #[cfg(feature = "smartcore")]
     pub fn on_raw_inputs(self, scores: &ZScores) -> Self {
         let weights = self.weights / scores.scales().insert_axis(ndarray::Axis(1));
         Self { intercepts: self.intercepts - scores.means().dot(&weights), weights }

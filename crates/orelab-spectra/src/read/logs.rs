@@ -12,7 +12,13 @@ pub(super) fn place_in_holes(mut set: Spectra, path: &Path) -> Spectra {
     let in_metres = |column: &Column| length_unit_in(&column.name).map_or(1.0, LengthUnit::metres);
     let depths: Vec<f64> = match (&set.depths, with_role(Role::From).zip(with_role(Role::To))) {
         (Some(depths), _) => {
-            let scale = with_role(Role::Depth).map_or(1.0, in_metres);
+            // A converted table repeats `depth_ft` under the plain name.
+            let is_source = |it: &&Column| {
+                Role::of(&it.name) == Some(Role::Depth)
+                    && (0..set.len())
+                        .all(|row| depths[row].is_nan() || it.number(row) == Some(depths[row]))
+            };
+            let scale = set.columns.iter().filter(is_source).map(in_metres).fold(1.0, f64::min);
             depths.iter().map(|depth| depth * scale).collect()
         }
         (None, Some((from, to))) => {

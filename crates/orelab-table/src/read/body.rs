@@ -6,6 +6,7 @@ use std::sync::Arc;
 use memchr::{memchr, memchr_iter};
 use rayon::prelude::*;
 
+use super::footer::remove_footer;
 use super::layout::Layout;
 use super::record::{Records, Separator};
 use super::scan::try_for_each_break;
@@ -43,7 +44,7 @@ pub(super) fn split(
         first_row += segment.len();
         segments.extend((segment.len() > 0).then_some(segment));
     }
-    let footer = remove_footer(&mut segments, &short);
+    let footer = remove_footer(&mut segments, &short, layout);
     short.retain(|line| !footer.contains(line));
     skipped.extend(footer);
     if short == [first_line - 1] && !text.ends_with('\n') {
@@ -54,33 +55,6 @@ pub(super) fn split(
     let skipped =
         skipped.iter().min().map(|&line| Note::SkippedLines { count: skipped.len(), line });
     Ok((segments, short.into_iter().chain(skipped).collect()))
-}
-
-/// Removes totals, statistics and remarks from the end, and returns their lines.
-fn remove_footer(segments: &mut Vec<Segment>, short: &[usize]) -> Vec<usize> {
-    const MOST_LINES: usize = 20;
-    const TOTALS: &str = "total,totals,grand total,subtotal,sum,count,mean,average,median,min,max,\
-        minimum,maximum,std,stdev,std dev,standard deviation,variance";
-    let mut footer = Vec::new();
-    while footer.len() < MOST_LINES
-        && let Some(last) = segments.last_mut()
-    {
-        let row = last.len() - 1;
-        let line = last.first_line + last.lines[row] as usize;
-        let label = last.cell(row, 0).trim_end_matches(':');
-        let is_total = TOTALS.split(',').any(|word| word.eq_ignore_ascii_case(label));
-        // Words alone on a line, with no separator after them. A name that was cut short has digits.
-        let is_remark = short.binary_search(&line).is_ok()
-            && (1..last.width).all(|column| last.cell(row, column).is_empty())
-            && (label.split(' ').count() > 2 || !label.contains(|c: char| c.is_ascii_digit()));
-        if last.first_row + row == 0 || !(is_total || is_remark) {
-            break;
-        }
-        footer.push(line);
-        last.pop();
-        segments.pop_if(|last| last.len() == 0);
-    }
-    footer
 }
 
 /// Cuts the body at line breaks that are outside quotes.

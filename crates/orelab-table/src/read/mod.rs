@@ -2,6 +2,7 @@
 
 mod body;
 mod decimal;
+mod footer;
 mod header;
 mod layout;
 mod record;

@@ -125,11 +125,22 @@ impl SampleReader {
         Ok(Array2::from_shape_fn((table.row_count(), axes.len()), |(row, axis)| axes[axis][row]))
     }
 
-    /// The unit that the headers of the coordinates state, or else a `length_unit` column.
-    pub fn length_unit(&self, table: &Table) -> Option<LengthUnit> {
+    /// The unit that the headers of x and y state, or else a `length_unit` column.
+    ///
+    /// # Errors
+    /// If one coordinate is in feet, and another is in metres or neither x nor y has a unit.
+    pub fn length_unit(&self, table: &Table) -> Result<Option<LengthUnit>> {
         let stated = |role| self.columns.find(table, role).ok()??.length_unit();
         let recorded = || length_unit_in(table.find("length_unit")?.texts().next()?);
-        [Role::X, Role::Y, Role::Z].into_iter().find_map(stated).or_else(recorded)
+        let [x, y, z] = [Role::X, Role::Y, Role::Z].map(stated);
+        let unit = x.or(y).or_else(recorded);
+        if [y, z].into_iter().flatten().any(|own| own != unit.unwrap_or_default()) {
+            let problem = "only some of its coordinates are said to be in feet: convert them, or \
+                           state the unit of all (--length-unit)"
+                .to_owned();
+            return Err(Error::File { file: table.file().to_owned(), problem });
+        }
+        Ok(unit)
     }
 
     /// The samples of the variables with these names.
@@ -176,24 +187,24 @@ impl SampleReader {
             unlocated_rows,
         };
         let has_depths = matches!(self.columns.find(table, Role::From), Ok(Some(_)));
-        let share_holes =
-            samples.holes.as_ref().is_some_and(|it| it.names.len() < it.numbers.len());
-        let is_named = self.columns.given().any(|(role, _)| role == Role::Z);
-        if has_depths && share_holes && !is_named && !self.has_depths_alone(table) {
-            // In 2-D, all the intervals of a hole would be averaged into one.
-            self.columns.require(table, Role::Z)?;
-        }
         if has_depths && are_at_collars(&samples) {
-            let problem = "all the intervals of each hole have the same x, y and z, as collars do: \
-                           place them down the holes first, with `orelab composite`";
-            return Err(refuse(problem.to_owned()));
+            if samples.points.ncols() == 3 {
+                let problem = "all the intervals of each hole have the same x, y and z, as collars do: \
+                               place them down the holes first, with `orelab composite`";
+                return Err(refuse(problem.to_owned()));
+            }
+            if !self.columns.given().any(|(role, name)| role == Role::Z && name.is_empty()) {
+                let problem = "it has no z, so the intervals of each hole would be averaged into one \
+                               point: name it (--columns z=NAME), or say that the job is 2-D (--columns z=)";
+                return Err(refuse(problem.to_owned()));
+            }
         }
         Ok(samples)
     }
 
     fn variable(&self, column: Column<'_>) -> Result<(Variable, Array1<f64>)> {
         let is_named = |name: &String| column.table().find(name) == Some(column);
-        let is_text = || !column.is_numeric() && !column.texts().all(is_missing);
+        let is_text = || !column.is_numeric_under(&self.rules) && !column.texts().all(is_missing);
         if self.coded.as_ref().is_some_and(|coded| coded.iter().any(is_named) || is_text()) {
             self.categories(column)
         } else {
@@ -257,7 +268,7 @@ impl SampleReader {
 
 /// Whether some hole has several samples, yet none has two positions.
 fn are_at_collars(samples: &Samples) -> bool {
-    let Some(holes) = samples.holes.as_ref().filter(|_| samples.points.ncols() == 3) else {
+    let Some(holes) = &samples.holes else {
         return false;
     };
     let mut firsts = vec![None; holes.names.len()];

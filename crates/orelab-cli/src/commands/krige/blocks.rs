@@ -96,7 +96,12 @@ impl Tonnage {
         let unit = match self.length_unit {
             Some(Unit::M) => LengthUnit::Metres,
             Some(Unit::Ft) => LengthUnit::Feet,
-            None if let Some(stated) = reader.length_unit(table) => stated,
+            None if let Some(stated) = reader.length_unit(table)? => {
+                if stated == LengthUnit::Feet {
+                    context.note("tonnes take the coordinates as feet, as the table states");
+                }
+                stated
+            }
             None => {
                 context.note(
                     "tonnes take the coordinates as metres: --length-unit ft if they are feet",

@@ -1,6 +1,6 @@
 //! Domains for new samples or blocks.
 
-use orelab::table::{Reader, Table};
+use orelab::table::Reader;
 use orelab::workflows::domaining::SavedDomains;
 use orelab::workflows::tally::Tally;
 
@@ -12,8 +12,7 @@ pub fn predict(model: &SavedDomains, args: &Args, context: &Context) -> anyhow::
         return Err(BadUsage("domains are assigned to one table at a time".into()).into());
     };
     protect_inputs(&args.output, [Reader::file_of(input.as_ref())])?;
-    let table = Table::read(input)?;
-    table.notes().iter().for_each(|note| context.note(note));
+    let table = args.layout.read(input.as_ref(), context)?;
     let renamed = args.columns.clone().map(|names| model.clone().columns(names));
     let assigned = renamed.as_ref().unwrap_or(model).assign(&table)?;
     assigned.notes().iter().for_each(|note| context.note(note));

@@ -39,6 +39,8 @@ pub struct Args {
     sensor: Option<orelab::spectra::Sensor>,
     #[command(flatten)]
     image: crate::image_input::ImageOptions,
+    #[command(flatten)]
+    layout: crate::table_input::TableLayout,
 }
 
 impl Args {

@@ -14,7 +14,11 @@ pub fn predict(model: &TableModel, args: &Args, context: &Context) -> anyhow::Re
     let mut output = Output { model, path: &args.output, writer: None, tally: Tally::default() };
     if model.wavelengths().is_none() || args.inputs.iter().all(spectra::is_table) {
         protect_inputs(&args.output, args.inputs.iter().map(|i| Reader::file_of(i.as_ref())))?;
-        let tables = args.inputs.iter().map(Table::read).collect::<Result<Vec<_>, _>>()?;
+        let tables = args
+            .inputs
+            .iter()
+            .map(|input| args.layout.reader().read(input))
+            .collect::<Result<Vec<_>, _>>()?;
         let has_columns = |table: &Table| model.features().iter().all(|f| table.find(f).is_some());
         if model.wavelengths().is_none() || tables.iter().all(has_columns) {
             from_tables(&tables, &mut output, args, context)?;

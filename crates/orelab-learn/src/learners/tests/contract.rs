@@ -48,7 +48,6 @@ fn classifiers() -> Vec<BoxedClassifier> {
     let mut all = vec![
         KnnClassifier::new().boxed(),
         NeuralNetworkClassifier::new().hidden(8).learning_rate(0.05).epochs(50).boxed(),
-        #[cfg(feature = "smartcore")]
         LogisticRegression::new().boxed(),
     ];
     all.extend(KERNELS.map(|kernel| SvmClassifier::new().kernel(kernel).boxed()));

@@ -198,7 +198,6 @@ fn the_plain_elm_interpolates_when_it_has_a_unit_per_sample() {
 }
 
 #[test]
-#[cfg(feature = "smartcore")]
 fn logistic_regression_zeroes_its_gradient_on_tall_and_wide_data() {
     use orelab_core::{Classifier, FittedClassifier};
 
