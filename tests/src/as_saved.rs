@@ -248,3 +248,12 @@ fn predict_takes_the_decimal_mark_that_fit_took() {
     scratch.run("predict m.orelab a.csv --decimal comma -o out.csv");
     assert_eq!(cells(&scratch, "out.csv", "Cu"), ["1", "2"]);
 }
+
+#[test]
+fn a_stray_negative_is_mentioned_and_a_signed_variable_is_not() {
+    let scratch = Scratch::new();
+    scratch.write("a.csv", "x,y,index,trend\n0,0,5,-1\n1,0,6,-2\n2,0,-1,3\n3,0,7,4\n");
+    let notes =
+        |name| scratch.run(&format!("variogram a.csv --value {name} --lag 2 --lags 2 -o v.csv"));
+    assert!(notes("index").contains("1 negative and kept") && !notes("trend").contains("negative"));
+}

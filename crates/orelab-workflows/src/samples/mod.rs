@@ -26,10 +26,9 @@ pub struct Variable {
 }
 
 impl Variable {
-    /// The repairs, if any number was changed or is negative.
+    /// The repairs, if any number was changed.
     pub(crate) fn note(&self) -> Option<String> {
-        (self.repairs.changed() + self.repairs.negatives_kept > 0)
-            .then(|| format!("{}: {}", self.name, self.repairs))
+        (self.repairs.changed() > 0).then(|| format!("{}: {}", self.name, self.repairs))
     }
 }
 
@@ -139,7 +138,11 @@ impl Samples {
                 notes.push(format!("rows left out for lack of {lack}: {}", rows.len()));
             }
         }
-        notes.extend(self.variables.iter().filter_map(Variable::note));
+        for variable @ Variable { name, repairs, .. } in &self.variables {
+            // A few negative values may be codes. Many are measurements.
+            let has_few = (1..=count.div_ceil(10)).contains(&repairs.negatives_kept);
+            notes.extend(variable.note().or(has_few.then(|| format!("{name}: {repairs}"))));
+        }
         notes
     }
 }

@@ -13,8 +13,8 @@ use crate::block_model::figures::DISTANCE;
 
 /// Histograms and variograms are drawn for this many variables, the most important first.
 const FEATURED: usize = 6;
-/// Correlations, and each domain's variograms, use at most this many samples, drawn at random.
-const MOST_SAMPLES: usize = 3000;
+/// Correlations, and each domain's variograms, use a random tenth of the samples, within these bounds.
+const DRAWN: [usize; 2] = [3000, 10_000];
 const HISTOGRAM_BINS: usize = 30;
 const LAGS: usize = 12;
 const MIN_PAIRS: u64 = 30;
@@ -79,8 +79,8 @@ pub fn add(findings: &Findings, page: &mut Page) -> Result<()> {
 
 fn some(rows: impl IntoIterator<Item = usize>) -> Vec<usize> {
     let rows: Vec<usize> = rows.into_iter().collect();
-    let picks =
-        rand::seq::index::sample(&mut stream(0, 0), rows.len(), rows.len().min(MOST_SAMPLES));
+    let count = (rows.len() / 10).clamp(DRAWN[0], DRAWN[1]).min(rows.len());
+    let picks = rand::seq::index::sample(&mut stream(0, 0), rows.len(), count);
     picks.into_iter().map(|pick| rows[pick]).collect()
 }
 
