@@ -11,7 +11,6 @@ use orelab_workflows::calibration::{self, Join};
 use orelab_workflows::domaining::Study;
 use orelab_workflows::iron::{IronBoomerang, Method};
 use orelab_workflows::model_file::{FORMAT_VERSION, Model};
-use orelab_workflows::samples::SampleReader;
 use orelab_workflows::simulate::IronOre;
 use orelab_workflows::tabular::{Recipe, TableFit};
 

@@ -4,7 +4,9 @@
 use orelab_fuzz::{Folder, Outcome, texts, use_table};
 use orelab_table::{Cells, Table, write_table};
 
-orelab_fuzz::target!(seeds, |input| Ok(use_table(&Table::from_bytes("a.csv", input)?)));
+orelab_fuzz::target!(seeds, |input| Ok(
+    Table::from_bytes("a.csv", input).map(|table| use_table(&table))?
+));
 
 fn seeds() -> Outcome<Vec<Vec<u8>>> {
     let mut seeds = texts(&[
