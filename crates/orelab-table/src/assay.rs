@@ -131,15 +131,15 @@ impl AssayRules {
         Self { negatives, ..self }
     }
 
-    fn read(&self, text: &str, decimal: Decimal) -> Option<Reading> {
+    /// What `text` means, if it is one of the user's words.
+    fn declared(&self, text: &str) -> Option<Reading> {
         let is_among = |words: &[String]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
-        if is_among(&self.missing_words) {
-            Some(Reading::Coded)
-        } else if is_among(&self.below_detection_words) {
-            Some(Reading::BelowUnstated)
-        } else {
-            Reading::parse(text, decimal)
-        }
+        let missing = is_among(&self.missing_words).then_some(Reading::Coded);
+        missing.or(is_among(&self.below_detection_words).then_some(Reading::BelowUnstated))
+    }
+
+    fn read(&self, text: &str, decimal: Decimal) -> Option<Reading> {
+        self.declared(text).or_else(|| Reading::parse(text, decimal))
     }
 
     fn is_missing_code(&self, value: f64) -> bool {
@@ -282,8 +282,7 @@ impl fmt::Display for Repairs {
 impl Column<'_> {
     /// [`is_numeric`](Self::is_numeric), where the words that `rules` declare are codes too.
     pub fn is_numeric_under(self, rules: &AssayRules) -> bool {
-        let declared = || rules.missing_words.iter().chain(&rules.below_detection_words);
-        self.is_numeric_but_for(|text| declared().any(|word| word.eq_ignore_ascii_case(text)))
+        self.is_numeric_but_for(|text| rules.declared(text).is_some())
     }
 
     /// One cell as a laboratory value, by the rules that need no other cell: `BDL` is 0, `10%`

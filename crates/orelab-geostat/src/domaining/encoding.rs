@@ -52,10 +52,8 @@ impl Coding {
         }
         let ascending = sorted(present);
         let runs: Vec<&[f64]> = ascending.chunk_by(|a, b| a == b).collect();
-        if runs.len() > MAX_LEVELS {
-            let (what, advice) = ("a category's number of levels", "merge some, or leave it out");
-            return Err(Error::TooLarge { what, size: runs.len(), limit: MAX_LEVELS, advice });
-        }
+        let (what, advice) = ("a category's number of levels", "merge some, or leave it out");
+        Error::require_within(what, runs.len(), MAX_LEVELS, advice)?;
         let levels = runs.iter().map(|run| run[0]);
         if settings.method == Method::Paper {
             return Ok(Self::Indicators { levels: levels.skip(1).collect(), height: 1.0 });
@@ -94,11 +92,8 @@ impl Encoder {
         let fit = |j| Coding::fit(&values.column(j), settings.categorical.contains(&j), settings);
         let codings: Vec<Result<Coding>> = (0..values.ncols()).into_par_iter().map(fit).collect();
         let encoder = Self(codings.into_iter().collect::<Result<_>>()?);
-        let size = encoder.sources().len();
-        if size > MAX_COLUMNS {
-            let (what, advice) = ("the number of variables and levels", "use fewer");
-            return Err(Error::TooLarge { what, size, limit: MAX_COLUMNS, advice });
-        }
+        let (what, advice) = ("the number of variables and levels", "use fewer");
+        Error::require_within(what, encoder.sources().len(), MAX_COLUMNS, advice)?;
         Ok(encoder)
     }
 

@@ -90,10 +90,7 @@ impl KMeans {
         Error::require(self.clusters > 0, "clusters", self.clusters, "at least 1")?;
         Error::require(self.restarts > 0, "restarts", self.restarts, "at least 1")?;
         Error::require(self.tolerance >= 0.0, "tolerance", self.tolerance, "0 or more")?;
-        if training.row_count() < self.clusters {
-            let (needed, found) = (self.clusters, training.row_count());
-            return Err(Error::TooFewRows { what: "k-means", needed, found });
-        }
+        Error::require_enough("k-means", self.clusters, training.row_count())?;
         let points = Points::new(training.features());
         let spread = points.sweep(&points.rows.select(Axis(0), &[0]));
         let variance = points.sweep(&spread.means(&points)).inertia / points.rows.len() as f64;

@@ -175,13 +175,9 @@ impl Study {
         let spectra = &assayed.spectra;
         let has_assay = |&row: &usize| assayed.assays.row(row).iter().any(|it| !it.is_nan());
         let rows: Vec<usize> = (0..spectra.len()).filter(has_assay).collect();
-        if rows.len() > MAX_SPECTRA {
-            let what = "the number of spectra with an assay";
-            let advice = "average the replicates, or calibrate on a subset";
-            return Err(
-                Core::TooLarge { what, size: rows.len(), limit: MAX_SPECTRA, advice }.into()
-            );
-        }
+        let what = "the number of spectra with an assay";
+        let advice = "average the replicates, or calibrate on a subset";
+        Core::require_within(what, rows.len(), MAX_SPECTRA, advice)?;
         orelab_spectra::require_ascending(spectra.wavelengths())?;
         let sensor = self.sensor.clone().unwrap_or_else(|| match self.method {
             Method::Nested => binned(spectra.wavelengths()),
@@ -191,12 +187,8 @@ impl Study {
         let dropped = self.dropped.as_deref().unwrap_or(in_air);
         let measured =
             Measured::new(spectra.wavelengths(), spectra.values(), rows.clone(), sensor, dropped)?;
-        if measured.rows.len() < MIN_SAMPLES {
-            let what = "a calibration, counting only complete spectra with an assay,";
-            return Err(
-                Core::TooFewRows { what, needed: MIN_SAMPLES, found: measured.rows.len() }.into()
-            );
-        }
+        let what = "a calibration, counting only complete spectra with an assay,";
+        Core::require_enough(what, MIN_SAMPLES, measured.rows.len())?;
 
         let mut notes = [&assayed.notes[..], &measured.notes].concat();
         let lost = rows.iter().filter(|row| measured.rows.binary_search(row).is_err());

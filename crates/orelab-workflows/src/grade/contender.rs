@@ -135,9 +135,7 @@ impl Contender {
         covariates: &Covariates,
     ) -> Result<IntervalModel> {
         training.single_target()?;
-        if training.row_count() < 2 {
-            return Err(Error::TooFewRows { what: "an interval", needed: 2, found: 1 });
-        }
+        Error::require_enough("an interval", 2, training.row_count())?;
         let Some(candidates) = &self.candidates else {
             let auto = Auto::new().holding(self.holding).seed(self.seed);
             return Ok(auto.train_with(training, covariates)?.with_interval());

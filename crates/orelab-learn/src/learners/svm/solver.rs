@@ -42,11 +42,10 @@ struct Samples {
 impl Samples {
     /// The kernel matrix of `set`.
     fn within(&self, set: &[usize]) -> Result<Vec<KernelRow>> {
-        let sets = set.par_chunks(ROWS_PER_TASK);
         if let Some(all) = &self.stored {
             let row =
                 |&a: &usize| KernelRow::new(&Vec::from_iter(set.iter().map(|&b| all[[a, b]])));
-            return Ok(sets.flat_map_iter(|some| some.iter().map(row)).collect());
+            return Ok(set.par_iter().with_min_len(ROWS_PER_TASK).map(row).collect());
         }
         let centres = self.rows.select(Axis(0), set);
         let rows = |some: &[usize]| {
@@ -54,7 +53,8 @@ impl Samples {
             let values = part.as_slice().expect("a product is row-major");
             Ok(Vec::from_iter(values.chunks(set.len()).map(KernelRow::new)))
         };
-        Ok(sets.map(rows).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+        let parts = set.par_chunks(ROWS_PER_TASK).map(rows).collect::<Result<Vec<_>>>()?;
+        Ok(parts.into_iter().flatten().collect())
     }
 
     /// Moves the weights of `set`, and the residuals with them. Returns whether any changed.
